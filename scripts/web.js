@@ -1,25 +1,33 @@
 import { copyFileSync, rmSync } from "node:fs";
-import { basename } from "node:path";
-import { build } from "esbuild";
+import { bundle } from "./bundle.js";
 
-/** Bundles the studio into dist/web, in place of the compiler's own output for it. */
+const FOR_BROWSERS = { minify: true, define: { "process.env.NODE_ENV": '"production"' } };
+
+/** Bundles the script that reports carry, and the studio, in place of the compiler's own output for them. */
 export async function buildWeb() {
-  rmSync("dist/web", { recursive: true, force: true });
-  await build({
+  for (const folder of ["dist/report/browser", "dist/web"]) rmSync(folder, { recursive: true });
+  await bundle({
+    ...FOR_BROWSERS,
+    entryPoints: ["src/report/browser/main.ts"],
+    outfile: "dist/assets/report.js",
+    format: "iife",
+    banner: {
+      js: "/*! Includes Apache ECharts (Apache-2.0, The Apache Software Foundation) and ZRender (BSD-3-Clause). */",
+    },
+  });
+  copyFileSync("src/report/browser/report.css", "dist/assets/report.css");
+
+  await bundle({
+    ...FOR_BROWSERS,
     entryPoints: [
       { in: "src/web/main.tsx", out: "studio" },
       { in: "src/web/style/studio.css", out: "studio" },
     ],
     outdir: "dist/web",
-    bundle: true,
-    minify: true,
     format: "esm",
-    define: { "process.env.NODE_ENV": '"production"' },
     banner: {
       js: "/*! Includes Apache ECharts (Apache-2.0), ZRender (BSD-3-Clause), Preact, @exodus/bytes (MIT) and yaml (ISC). */",
     },
   });
   for (const name of ["index.html", "icon.svg"]) copyFileSync(`src/web/${name}`, `dist/web/${name}`);
-  for (const name of ["preact", "yaml", "@exodus/bytes"])
-    copyFileSync(`node_modules/${name}/LICENSE`, `dist/web/${basename(name)}-LICENSE.txt`);
 }

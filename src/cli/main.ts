@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
 import { InputError } from "../core/errors.js";
+import { version } from "../core/package.js";
 import { printable } from "../core/text.js";
 import { batchCommand } from "./batch.js";
 import { gridCommand } from "./grid.js";
@@ -14,8 +14,6 @@ import { workerCommand } from "./worker.js";
 
 const EXIT_FAULT = 1;
 const EXIT_BAD_INPUT = 2;
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
 const program = new Command("headroom").description("How much grid do you really need?").version(version);
 program.addCommand(parkCommand);

@@ -1,12 +1,10 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { packageFile, version } from "../core/package.js";
 
-/** The paths hold from both `src/jobs` and `dist/jobs`. */
-const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+const DIST = fileURLToPath(packageFile("dist"));
 
 let known: string | undefined;
 

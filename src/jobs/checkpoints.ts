@@ -1,13 +1,11 @@
 import { createHash, type Hash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import type { Checkpoint } from "../core/context.js";
 import { InputError } from "../core/errors.js";
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+import { version } from "../core/package.js";
 
 const DIGEST_BYTES = 32;
 const UNFINISHED = ".part";

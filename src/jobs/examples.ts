@@ -2,10 +2,10 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../core/errors.js";
+import { packageFile } from "../core/package.js";
 import { writeFiles } from "./output.js";
 
-/** The path holds from both `src/jobs` and `dist/jobs`. */
-const EXAMPLES = fileURLToPath(new URL("../../examples", import.meta.url));
+const EXAMPLES = fileURLToPath(packageFile("examples"));
 
 export function exampleFile(folder: string, name: string): string {
   return join(EXAMPLES, folder, name);
@@ -23,7 +23,7 @@ export async function copyExample(kind: string, folder: string): Promise<string>
     (await readdir(source)).map(async (name) => ({ name, content: await readFile(join(source, name)) })),
   );
   const schema = `${kind}.schema.json`;
-  files.push({ name: schema, content: await readFile(new URL(`../../dist/schemas/${schema}`, import.meta.url)) });
+  files.push({ name: schema, content: await readFile(packageFile(`dist/schemas/${schema}`)) });
   const present = await readdir(folder).catch((): string[] => []);
   const taken = files.find(({ name }) => present.includes(name));
   if (taken)

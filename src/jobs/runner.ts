@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Piscina } from "piscina";
 import { InputError, type Place } from "../core/errors.js";
+import { packageFile } from "../core/package.js";
 import type { TaskCall } from "./tasks.js";
 
 /** How a task ended, as data: an error's class would not survive the way back. */
@@ -50,8 +51,7 @@ export function outputOf(reply: Reply): unknown {
 
 async function openPool(workers: number): Promise<Piscina> {
   const { Piscina } = await import("piscina");
-  // Threads run the built file. The path holds from both `src/jobs` and `dist/jobs`.
-  const filename = new URL("../../dist/jobs/thread.js", import.meta.url).href;
+  const filename = packageFile("dist/jobs/thread.js").href;
   return new Piscina({ filename, minThreads: 0, maxThreads: workers, idleTimeout: 60_000, execArgv: [] });
 }
 

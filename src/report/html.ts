@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { escapeUTF8 as text } from "entities/escape";
+import { packageFile } from "../core/package.js";
 import type { Part, Report, Table } from "./document.js";
 
-/** Built files. The path holds from both `src/report` and `dist/report`. */
-const ASSETS = new URL("../../dist/assets/", import.meta.url);
+const ASSETS = packageFile("dist/assets/");
 
 /** Text in which `backticks` mark a key or a command. */
 function prose(words: string): string {

@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { constants, setPriority } from "node:os";
 import type { Progress } from "../core/context.js";
+import { packageFile } from "../core/package.js";
 import type { Run } from "./records.js";
 
 export interface RunSettings {
@@ -27,8 +28,7 @@ export interface RunProcess {
   stop(): void;
 }
 
-/** The built file. The path holds from both `src/server` and `dist/server`. */
-const ENTRY = new URL("../../dist/server/work/run.js", import.meta.url);
+const ENTRY = packageFile("dist/server/work/run.js");
 
 /** The time that a run gets to take its tasks off a queue. */
 const GRACE_MS = 2000;

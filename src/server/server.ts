@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
-import { createRequire } from "node:module";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import { createAdaptorServer } from "@hono/node-server";
 import { InputError } from "../core/errors.js";
+import { version } from "../core/package.js";
 import { openRunner } from "../jobs/run.js";
 import { type AccessOptions, checkAccess } from "./access.js";
 import { createApp } from "./app.js";
@@ -35,8 +35,6 @@ export interface RunningServer {
 }
 
 const QUICK_THREADS = 2;
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
 async function listen(server: Server, { host, port }: ServerOptions): Promise<string> {
   await once(server.listen(port, host), "listening").catch(({ code }: NodeJS.ErrnoException) => {

@@ -1,4 +1,5 @@
 import { Piscina } from "piscina";
+import { packageFile } from "../core/package.js";
 import type { Limits } from "./limits.js";
 import type { Fault } from "./records.js";
 import { Refusal, refuse } from "./refusal.js";
@@ -21,8 +22,7 @@ export class Threads<Module extends Functions<Module>> {
     maxThreads: number,
     private readonly limits: Limits,
   ) {
-    // Threads run the built file. The path holds from both `src/server` and `dist/server`.
-    const filename = new URL(`../../dist/server/work/${module}.js`, import.meta.url).href;
+    const filename = packageFile(`dist/server/work/${module}.js`).href;
     // Room for short-lived objects halves the collections that fall within a decision.
     const resourceLimits = { maxYoungGenerationSizeMb: 192 };
     this.pool = new Piscina({

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
+import { packageFile } from "../../core/package.js";
 import { COMMANDS, type Command } from "../commands.js";
 import { LIMITS, type Limits } from "../limits.js";
 import { kindSchema } from "../records.js";
@@ -18,8 +19,7 @@ export interface Service {
 
 const tags = ["Service"];
 
-/** The path holds from both `src/server/routes` and `dist/server/routes`. */
-export const built = (path: string): string => fileURLToPath(new URL(`../../../dist/${path}`, import.meta.url));
+export const built = (path: string): string => fileURLToPath(packageFile(`dist/${path}`));
 
 const serviceSchema = z.object({
   version: z.string(),
