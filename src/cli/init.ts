@@ -1,4 +1,7 @@
 import { Argument, Command } from "@commander-js/extra-typings";
+import { printable } from "../core/text.js";
+import { shellWord } from "../report/shell.js";
+import { print } from "./print.js";
 
 /** Each kind of study, and the command that runs it. */
 const RUN_WITH = {
@@ -15,6 +18,6 @@ export const initCommand = new Command("init")
   .action(async (kind, dir, { json }) => {
     const { copyExample } = await import("../jobs/examples.js");
     const study = await copyExample(kind, dir);
-    const advice = `Wrote ${study}. Edit it, then run:\n  headroom ${RUN_WITH[kind]} ${study} --out results`;
-    process.stdout.write(`${json ? JSON.stringify({ study }) : advice}\n`);
+    const advice = `Wrote ${study}. Edit it, then run:\n  headroom ${RUN_WITH[kind]} ${shellWord(study)} --out results`;
+    print(json ? JSON.stringify({ study }) : printable(advice));
   });

@@ -1,9 +1,16 @@
 import { resolve } from "node:path";
 import { printable } from "../core/text.js";
-import type { Job } from "../jobs/job.js";
+import type { Job, Outcome } from "../jobs/job.js";
 import type { JobOptions } from "./options.js";
+import { print } from "./print.js";
 
 const EXIT_NO_ANSWER = 3;
+
+async function show(outcome: Outcome<unknown>, json = false): Promise<void> {
+  if (!json) return print((await import("../report/terminal.js")).reportText(await outcome.report()));
+  for (const warning of outcome.warnings) process.stderr.write(`Warning: ${printable(warning)}\n`);
+  print(JSON.stringify(outcome.result, null, 2));
+}
 
 /** Runs a job for the command line and shows its outcome. Load the job lazily, so that `--help` stays quick. */
 export async function perform<Request, Result>(
@@ -15,16 +22,21 @@ export async function perform<Request, Result>(
   const progress = await openProgress();
   const onNotice = (notice: string): boolean => process.stderr.write(`${printable(notice)}\n`);
   const options = { out, workers, seed, checkpoints, queue, onNotice, onProgress: progress.update };
-  const outcome = await runJob(job, request, options).finally(progress.close);
-
-  if (json) {
-    for (const warning of outcome.warnings) process.stderr.write(`Warning: ${printable(warning)}\n`);
-    process.stdout.write(`${JSON.stringify(outcome.result, null, 2)}\n`);
-  } else {
-    const { reportText } = await import("../report/terminal.js");
-    process.stdout.write(`${reportText(await outcome.report())}\n`);
+  let found: Outcome<Result> | undefined;
+  const onOutcome = (outcome: Outcome<Result>): void => {
+    progress.close();
+    found = outcome;
+  };
+  const outcome = await runJob(job, request, { ...options, onOutcome }).finally(async () => {
+    progress.close();
+    // The answer of a long run is shown even when its files cannot be written.
+    if (found) await show(found, json);
+  });
+  if (out !== undefined) {
+    const line = `\nReport: ${printable(resolve(out, "report.html"))}`;
+    if (json) process.stderr.write(`${line}\n`);
+    else print(line);
   }
-  if (out !== undefined) (json ? process.stderr : process.stdout).write(`\nReport: ${resolve(out, "report.html")}\n`);
   if (!outcome.solved) process.exitCode = EXIT_NO_ANSWER;
   return outcome.result;
 }

@@ -1,11 +1,12 @@
 import { createHash, type Hash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import type { Checkpoint } from "../core/context.js";
-import { InputError } from "../core/errors.js";
+
 import { version } from "../core/package.js";
+import { UnwritableError } from "./output/staging.js";
 
 const DIGEST_BYTES = 32;
 const UNFINISHED = ".part";
@@ -54,8 +55,8 @@ export class CheckpointFolder {
           writeFileSync(file + UNFINISHED, Buffer.concat([sha256().update(body).digest(), body]));
           renameSync(file + UNFINISHED, file);
         } catch (error) {
-          const problem = `A checkpoint cannot be written (${(error as NodeJS.ErrnoException).code}).`;
-          throw new InputError(problem, "Make room, and run the same command to go on.", { file: this.folder });
+          if (existsSync(file + UNFINISHED)) rmSync(file + UNFINISHED);
+          throw new UnwritableError(this.folder, (error as NodeJS.ErrnoException).code);
         }
       },
     };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Context, inlineContext, type Progress, type Task } from "../core/context.js";
 import { CheckpointFolder } from "./checkpoints.js";
 import type { Job, Outcome } from "./job.js";
-import { writeFiles, writeOutcome } from "./output.js";
+import { checkWritable, writeOutcome } from "./output/folder.js";
 import { DEFAULT_WORKERS, outputOf, type Runner, type RunnerOptions, threadRunner } from "./runner.js";
 
 export interface RunOptions extends RunnerOptions {
@@ -29,15 +29,15 @@ export async function openRunner({ workers, queue, onNotice }: RunnerOptions = {
   return queue === undefined ? threadRunner(workers) : (await import("./queue/client.js")).openQueue(queue, onNotice);
 }
 
-/** Runs a job, with its tasks on this thread, a pool or a queue, and writes what it made to `out`. */
+/** Runs a job, with its tasks on this thread, a pool or a queue. `onOutcome` hears of its end before `out` is written. */
 export async function runJob<Request, Result>(
   job: Job<Request, Result>,
   request: Request,
-  options: RunOptions = {},
+  options: RunOptions & { onOutcome?(outcome: Outcome<Result>): void } = {},
 ): Promise<Outcome<Result>> {
   const { out, seed, queue, workers = DEFAULT_WORKERS } = options;
   // An unwritable folder is found now, not after a long run.
-  for (const folder of [out, options.checkpoints]) if (folder !== undefined) await writeFiles(folder, []);
+  for (const folder of [out, options.checkpoints]) if (folder !== undefined) await checkWritable(folder);
   const kept = options.checkpoints ?? (out === undefined ? undefined : join(out, "checkpoints"));
   const checkpoints = kept === undefined ? undefined : new CheckpointFolder(kept);
 
@@ -63,7 +63,8 @@ export async function runJob<Request, Result>(
     ended.abort();
     if (isOwn) await runner?.close();
   }
-  if (out !== undefined) await writeOutcome(out, outcome, options.signal);
+  options.onOutcome?.(outcome);
+  if (out !== undefined) await writeOutcome(out, outcome, { ...options, job: job.name, request });
   if (options.checkpoints === undefined) await checkpoints?.clear();
   return outcome;
 }

@@ -1,6 +1,6 @@
 import type { Series } from "../core/timeline.js";
 import type { SeriesOptions } from "../formats/series/options.js";
-import { writeOutcome } from "../jobs/output.js";
+import { writeOutcome } from "../jobs/output/folder.js";
 import type { RunOptions } from "../jobs/run.js";
 import type { MeterSummary } from "../report/meter.js";
 
@@ -11,6 +11,6 @@ export async function readMeter(
 ): Promise<MeterSummary & { readonly series: Series }> {
   const { meterJob } = await import("../jobs/meter.js");
   const outcome = await meterJob({ options });
-  if (out !== undefined) await writeOutcome(out, outcome, signal);
+  if (out !== undefined) await writeOutcome(out, outcome, { job: meterJob.name, request: options, signal });
   return { ...outcome.result, series: outcome.series };
 }

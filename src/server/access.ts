@@ -1,9 +1,11 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import { isIP } from "node:net";
+import { isIP, type Socket } from "node:net";
 import { hostname } from "node:os";
+import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { InputError } from "../core/errors.js";
+import { isAnotherUser } from "./peer.js";
 import { refuse } from "./refusal.js";
 
 export interface AccessOptions {
@@ -56,6 +58,19 @@ export function sameSiteOnly({ host, allowHosts = [] }: AccessOptions): Middlewa
         ? c.req.path.startsWith("/api/") && /-site$/.test(c.req.header("sec-fetch-site") ?? "")
         : !from || !(from.host === called.host || (proxies.includes(from.hostname) && !from.port));
     if (isForeign) refuse(403, "The request comes from a page of another origin.", "Use the server's own page.");
+    return next();
+  };
+}
+
+/** Without a token, the server is as private as its data folder: other users of the machine are turned away. */
+export function ownUserOnly(): MiddlewareHandler<{ Bindings: HttpBindings }> {
+  const verdicts = new WeakMap<Socket, Promise<boolean>>();
+  return async (c, next) => {
+    const { socket } = c.env.incoming;
+    if (!verdicts.has(socket)) verdicts.set(socket, isAnotherUser(socket));
+    if (await verdicts.get(socket)) {
+      refuse(403, "This server belongs to another user.", "To share it, start it with HEADROOM_TOKEN set.");
+    }
     return next();
   };
 }

@@ -5,8 +5,8 @@ import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
 import { explainIssue } from "../formats/schema-issues.js";
-import { type AccessOptions, sameSiteOnly, tokenOnly } from "./access.js";
-import { megabytes, OUR_FAULT, Refusal, refuse } from "./refusal.js";
+import { type AccessOptions, ownUserOnly, sameSiteOnly, tokenOnly } from "./access.js";
+import { diskFault, megabytes, OUR_FAULT, Refusal, refuse } from "./refusal.js";
 import { type Services, sendFile } from "./routes/common.js";
 import { decisionRoutes } from "./routes/decisions.js";
 import { runRoutes } from "./routes/runs.js";
@@ -72,8 +72,8 @@ function refusalOf(error: Error): Refusal {
   const { code } = error as NodeJS.ErrnoException;
   if (code === "ENOENT")
     return new Refusal(404, { problem: "There is no such file.", remedy: "It may have been deleted." });
-  if (code === "ENOSPC")
-    return new Refusal(503, { problem: "The server's disk is full.", remedy: "Delete some runs." });
+  const onDisk = diskFault(error);
+  if (onDisk) return new Refusal(503, onDisk);
   // A client that hangs up is no fault of ours.
   if (code !== "ECONNRESET") console.error(error);
   return new Refusal(500, OUR_FAULT);
@@ -86,7 +86,7 @@ export function createApp(services: Services, access: AccessOptions): OpenAPIHon
     c.header("cache-control", "no-store");
     return next();
   });
-  if (access.token !== undefined) app.use("/api/*", tokenOnly(access.token));
+  app.use("/api/*", access.token === undefined ? ownUserOnly() : tokenOnly(access.token));
   app.use(smallBodies(services.limits.requestBytes));
 
   for (const routes of [serviceRoutes, studyRoutes, runRoutes, decisionRoutes]) routes(app, services);

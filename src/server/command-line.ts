@@ -1,10 +1,6 @@
 import type { OutputFile } from "../jobs/job.js";
+import { shellWord } from "../report/shell.js";
 import { type Run, STUDY_FILE, type StoredFile } from "./records.js";
-
-/** A word that a POSIX shell passes on as it is. */
-function quoted(word: string): string {
-  return /^[\w.,:=+/-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 function spelt(value: unknown): string {
   if (Array.isArray(value)) return value.map(spelt).join(",");
@@ -36,5 +32,5 @@ export function invocationOf(
     String(file).replace(/^-/, "./-"),
     ...Object.entries({ ...flags, seed, out: "results" }).flatMap(([key, value]) => flagOf(key, value)),
   ];
-  return { commandLine: `headroom ${command} ${words.map(quoted).join(" ")}`, written };
+  return { commandLine: `headroom ${command} ${words.map(shellWord).join(" ")}`, written };
 }

@@ -1,31 +1,24 @@
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../core/errors.js";
+import { isRunning, UnwritableError } from "../jobs/output/staging.js";
+import { writeFiles } from "../jobs/output.js";
 import type { StoredFile } from "./records.js";
 
 const VERSION = 1;
 const MARK = "headroom-data.json";
 const LOCK = "server.pid";
 
-/** The files in a folder, by name. */
+/** The files in a folder, by name, without hidden ones. */
 export async function filesIn(folder: string): Promise<StoredFile[]> {
-  const names = (await readdir(folder)).sort();
+  const names = (await readdir(folder)).filter((name) => !name.startsWith(".")).sort();
   return Promise.all(names.map(async (name) => ({ name, bytes: (await stat(join(folder, name))).size })));
-}
-
-function isAnotherProcess(pid: number): boolean {
-  try {
-    // A container gives its server the same id at every start.
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 async function checkVersion(folder: string): Promise<void> {
   const names = await readdir(folder);
   if (names.every((name) => name.startsWith(".") || name === "lost+found")) {
-    return writeFile(join(folder, MARK), `${JSON.stringify({ version: VERSION })}\n`, { flush: true });
+    return writeFiles(folder, [{ name: MARK, content: `${JSON.stringify({ version: VERSION })}\n` }]);
   }
   const version = await readFile(join(folder, MARK), "utf8")
     .then((text) => JSON.parse(text).version)
@@ -41,7 +34,8 @@ async function checkVersion(folder: string): Promise<void> {
 async function lock(folder: string): Promise<void> {
   const file = join(folder, LOCK);
   const holder = Number(await readFile(file, "utf8").catch(() => ""));
-  if (isAnotherProcess(holder)) {
+  // A container gives its server the same id at every start.
+  if (holder > 0 && holder !== process.pid && isRunning(holder)) {
     const remedy = `Stop it, or give --data another folder. If that process is not Headroom, delete ${LOCK}.`;
     throw new InputError(`Another server (process ${holder}) uses this data folder.`, remedy, { file: folder });
   }
@@ -58,7 +52,7 @@ export async function claimDataFolder(folder: string): Promise<() => Promise<voi
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (!syscall) throw error;
-    throw new InputError(`This folder cannot be written (${code}).`, "Give --data another.", { file: folder });
+    throw new UnwritableError(folder, code);
   }
   return () => rm(join(folder, LOCK), { force: true });
 }

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Report, Section } from "../report/document.js";
 
-/** The file that describes a study. */
-export const STUDY_FILE = "study.yaml";
+export { STUDY_FILE } from "./vocabulary.js";
 
 export const kindSchema = z.enum(["park", "grid", "sso"]);
 export const idSchema = z.string().regex(/^[0-9a-f]{16}$/, "is not an id");

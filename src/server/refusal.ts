@@ -1,5 +1,6 @@
 import { InputError } from "../core/errors.js";
 import { amount } from "../core/text.js";
+import { meansFull } from "../jobs/output/staging.js";
 import type { Fault } from "./records.js";
 
 type Status = 400 | 401 | 403 | 404 | 409 | 412 | 413 | 415 | 422 | 429 | 500 | 503;
@@ -26,6 +27,14 @@ export const OUR_FAULT: Fault = {
   problem: "Headroom failed, through no fault of your input.",
   remedy: "The server's log says where.",
 };
+
+/** What the data folder's disk refused, if that is what `error` is. */
+export function diskFault(error: unknown): Fault | undefined {
+  const { code = "" } = error as NodeJS.ErrnoException;
+  if (meansFull(code)) return { problem: "The server's disk is full.", remedy: "Delete some runs." };
+  if (!["EACCES", "EROFS", "EIO"].includes(code)) return undefined;
+  return { problem: `The server cannot use its data folder (${code}).`, remedy: "Tell whoever started it." };
+}
 
 /** Bad input as a client sees it: files go by their names, never by the server's `folder`. Other errors are thrown. */
 export function faultOf(error: unknown, folder: string): Fault {

@@ -7,8 +7,9 @@ import type { Limits } from "./limits.js";
 import { type Run, runSchema } from "./records.js";
 import { OUR_FAULT, refuse } from "./refusal.js";
 import { type Ending, type RunProcess, type RunSettings, startRunProcess } from "./run-process.js";
-import { Shelf } from "./shelf.js";
+import { now, Shelf } from "./shelf.js";
 import type { Studies } from "./studies.js";
+import { isOpen } from "./vocabulary.js";
 
 export type RunRequest = Pick<Run, "study" | "command" | "options" | "seed">;
 
@@ -18,9 +19,6 @@ export interface RunsOptions extends RunSettings {
   readonly version: string;
   readonly limits: Limits;
 }
-
-const now = (): string => new Date().toISOString();
-const isOpen = ({ status }: Run): boolean => status === "queued" || status === "running";
 
 /** The runs of a data folder, and the queue in which they wait. */
 export class Runs {
@@ -46,7 +44,7 @@ export class Runs {
     await this.shelf.load(runSchema, warn);
     for (const { id, status, number } of this.all().reverse()) {
       this.lastNumber = number;
-      if (status === "running") await this.shelf.change(id, () => ({ status: "interrupted" }));
+      if (status === "running") await this.shelf.note(id, { status: "interrupted" });
       if (status === "queued") this.waiting.push(id);
     }
   }
@@ -103,7 +101,7 @@ export class Runs {
   async cancel(id: string): Promise<Run> {
     if (this.waiting.includes(id)) {
       this.waiting.splice(this.waiting.indexOf(id), 1);
-      await this.shelf.change(id, () => ({ status: "cancelled", endedAt: now() }));
+      await this.shelf.note(id, { status: "cancelled", endedAt: now() });
       this.endings.emit(id);
     }
     await this.stop(id, "cancelled");
@@ -157,8 +155,7 @@ export class Runs {
   private async execute(id: string): Promise<void> {
     const live: NonNullable<ReturnType<typeof this.running.get>> = {};
     this.running.set(id, live);
-    const run = await this.shelf.change(id, () => ({ status: "running", startedAt: now() }));
-    await rm(this.shelf.folder(id, "output"), { recursive: true, force: true });
+    const run = await this.shelf.note(id, { status: "running", startedAt: now() });
     const { workers, queue } = this.options;
     const givesWay = this.studies.shelf.all().some(({ standby }) => standby);
     if (!live.stop) {
@@ -168,6 +165,8 @@ export class Runs {
     }
     const reported = await live.process?.ending;
     const ending = (reported?.status === "done" ? reported : live.stop) ?? reported;
-    await this.shelf.change(id, () => ({ ...(ending ?? { status: "failed", error: OUR_FAULT }), endedAt: now() }));
+    if (ending?.status !== "done")
+      await rm(this.shelf.folder(id, "output"), { recursive: true, force: true }).catch(console.error);
+    await this.shelf.note(id, { ...(ending ?? { status: "failed", error: OUR_FAULT }), endedAt: now() });
   }
 }

@@ -1,12 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdirSync, readdirSync } from "node:fs";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { z } from "zod";
+import { onDisk } from "../jobs/output/staging.js";
 import { refuse } from "./refusal.js";
 
 const RECORD = "record.json";
+const DELETED = ".deleted";
 
 export const newId = (): string => randomBytes(8).toString("hex");
+export const now = (): string => new Date().toISOString();
 
 /** Records of one kind, each in its own folder beside its files. All are held in memory too. */
 export class Shelf<T extends { readonly id: string }> {
@@ -20,8 +24,10 @@ export class Shelf<T extends { readonly id: string }> {
 
   /** Reads the records. One that cannot be read is named in `warn` and left as it is. */
   async load(schema: z.ZodType<T>, warn: (message: string) => void): Promise<void> {
-    await mkdir(this.root, { recursive: true });
-    for (const id of await readdir(this.root)) {
+    onDisk(this.root, () => mkdirSync(this.root, { recursive: true }));
+    for (const id of onDisk(this.root, () => readdirSync(this.root))) {
+      if (id.endsWith(DELETED)) await rm(this.folder(id), { recursive: true, force: true });
+      if (id.endsWith(DELETED) || id.startsWith(".")) continue;
       const record = await readFile(this.folder(id, RECORD), "utf8")
         .then((text) => schema.parse(JSON.parse(text)))
         .catch(() => undefined);
@@ -66,22 +72,43 @@ export class Shelf<T extends { readonly id: string }> {
     }
   }
 
-  change(id: string, changes: (record: T) => Partial<T> | Promise<Partial<T>>): Promise<T> {
-    return this.inTurn(id, async () => this.write({ ...this.get(id), ...(await changes(this.get(id))) }));
+  /** `alongside` changes the record's files. It runs once the disk has taken the new record, which may fail for room. */
+  change(id: string, changes: (record: T) => Partial<T>, alongside?: () => Promise<void>): Promise<T> {
+    return this.inTurn(id, async () => this.write({ ...this.get(id), ...changes(this.get(id)) }, alongside));
   }
 
+  /** A change that has happened, whether or not the disk can take it. If not, it lasts as long as the server. */
+  note(id: string, changes: Partial<T>): Promise<T> {
+    return this.inTurn(id, async () => {
+      const record = { ...this.get(id), ...changes };
+      return this.write(record).catch((error: Error) => {
+        console.error(`The record of ${this.folder(id)} is not saved: ${error.message}`);
+        this.records.set(id, record);
+        return record;
+      });
+    });
+  }
+
+  /** The folder is renamed first, so that a crash leaves no record without its files. */
   remove(id: string): Promise<void> {
     return this.inTurn(id, async () => {
-      this.records.delete(this.get(id).id);
-      await rm(this.folder(id), { recursive: true, force: true, maxRetries: 3 });
+      await rename(this.folder(this.get(id).id), this.folder(id + DELETED));
+      this.records.delete(id);
+      await rm(this.folder(id + DELETED), { recursive: true, force: true, maxRetries: 3 });
     });
   }
 
   /** A crash leaves the old record or the new one, never a part of either. */
-  private async write(record: T): Promise<T> {
+  private async write(record: T, alongside?: () => Promise<void>): Promise<T> {
     const file = this.folder(record.id, RECORD);
-    await writeFile(`${file}.new`, `${JSON.stringify(record, null, 2)}\n`, { flush: true });
-    await rename(`${file}.new`, file);
+    try {
+      await writeFile(`${file}.new`, `${JSON.stringify(record, null, 2)}\n`, { flush: true });
+      await alongside?.();
+      await rename(`${file}.new`, file);
+    } catch (error) {
+      await rm(`${file}.new`, { force: true });
+      throw error;
+    }
     this.records.set(record.id, record);
     return record;
   }

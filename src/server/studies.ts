@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { copyExample } from "../jobs/examples.js";
 import { filesIn } from "./data-folder.js";
 import type { Limits } from "./limits.js";
-import { type Kind, STUDY_FILE, type Study, studySchema } from "./records.js";
+import { type Kind, STUDY_FILE, type StoredFile, type Study, studySchema } from "./records.js";
 import { megabytes, refuse } from "./refusal.js";
-import { newId, Shelf } from "./shelf.js";
+import { newId, now, Shelf } from "./shelf.js";
 
 export interface Upload {
   readonly name: string;
@@ -15,7 +15,7 @@ export interface Upload {
   readonly revision?: number;
 }
 
-const now = (): string => new Date().toISOString();
+const besides = ({ files }: Study, name: string): StoredFile[] => files.filter((file) => file.name !== name);
 
 /** The studies that users edit: each a flat folder of files. A file is replaced whole, never changed in place. */
 export class Studies {
@@ -51,7 +51,7 @@ export class Studies {
     if (this.shelf.all().length >= studies) refuse(429, `The server keeps at most ${studies} studies.`, "Delete some.");
     return this.shelf.add(async (id) => {
       await (example ? copyExample(kind, this.folder(id)) : mkdir(this.folder(id)));
-      return { version: 1, id, kind, name, revision: 0, ...(await this.contents(id)) };
+      return { version: 1, id, kind, name, revision: 0, changedAt: now(), files: await filesIn(this.folder(id)) };
     });
   }
 
@@ -71,7 +71,7 @@ export class Studies {
     }
     try {
       await writeFile(partial, counted(), { flush: true });
-      return await this.shelf.change(id, async (latest) => {
+      const changes = (latest: Study): Partial<Study> => {
         this.checkRoom(latest, name, bytes);
         if (revision !== undefined && revision !== latest.revision) {
           refuse(
@@ -80,19 +80,19 @@ export class Studies {
             "Load it again, and repeat the edit.",
           );
         }
-        await rename(partial, join(this.folder(id), name));
-        return { ...(await this.contents(id)), revision: latest.revision + Number(name === STUDY_FILE) };
-      });
+        const files = [...besides(latest, name), { name, bytes }].sort((a, b) => (a.name < b.name ? -1 : 1));
+        return { files, changedAt: now(), revision: latest.revision + Number(name === STUDY_FILE) };
+      };
+      return await this.shelf.change(id, changes, () => rename(partial, join(this.folder(id), name)));
     } finally {
       await rm(partial, { force: true });
     }
   }
 
-  removeFile(id: string, name: string): Promise<Study> {
-    return this.shelf.change(id, async () => {
-      await rm(this.file(id, name));
-      return this.contents(id);
-    });
+  /** The file goes first, since that makes room for the record. */
+  async removeFile(id: string, name: string): Promise<Study> {
+    await this.shelf.inTurn(id, () => rm(this.file(id, name), { force: true }));
+    return this.shelf.change(id, (study) => ({ files: besides(study, name), changedAt: now() }));
   }
 
   /** Puts the study's files as they are now into `folder`. Hard links cost no room, and later edits leave them be. */
@@ -106,13 +106,9 @@ export class Studies {
     });
   }
 
-  private async contents(id: string): Promise<Pick<Study, "files" | "changedAt">> {
-    return { changedAt: now(), files: await filesIn(this.folder(id)) };
-  }
-
-  private checkRoom({ files }: Study, name: string, bytes: number): void {
+  private checkRoom(study: Study, name: string, bytes: number): void {
     const { fileBytes, studyBytes, studyFiles } = this.limits;
-    const others = files.filter((file) => file.name !== name);
+    const others = besides(study, name);
     const twin = others.find((file) => file.name.toLowerCase() === name.toLowerCase());
     if (twin) refuse(409, `The study has a file ${twin.name}, and some disks ignore letter case.`, "Rename one.");
     if (bytes > fileBytes) {

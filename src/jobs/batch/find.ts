@@ -21,7 +21,7 @@ const STATES_A_KIND = new RegExp(`\\bkind["']?\\s*:\\s*["']?(${KIND_NAMES.join("
 
 /** YAML and JSON files at any depth, but not hidden ones or those in the folder `except`. */
 async function documentsIn(folder: string, except: string | undefined, warnings: string[]): Promise<string[]> {
-  const seen = new Set([await realpath(folder), except && (await realpath(except))]);
+  const seen = new Set([await realpath(folder), except && (await realpath(except).catch(() => except))]);
   const [folders, files] = [[""], [] as string[]];
   let count = 0;
   for (const below of folders) {

@@ -10,7 +10,7 @@ import { runJob } from "../../jobs/run.js";
 import { COMMANDS } from "../commands.js";
 import { filesIn } from "../data-folder.js";
 import type { ReportData, Run } from "../records.js";
-import { faultOf, OUR_FAULT } from "../refusal.js";
+import { diskFault, faultOf, OUR_FAULT } from "../refusal.js";
 import type { Ending, RunMessage, RunOrder } from "../run-process.js";
 import { reportData } from "./answer.js";
 import { reportWorkbook } from "./workbook.js";
@@ -39,6 +39,7 @@ async function perform({ run, folder, workers, queue }: RunOrder, signal: AbortS
     return { ...outcome, report: async () => ({ ...report, sections: () => report.sections }) };
   };
   try {
+    await rm(out, { recursive: true, force: true });
     const { solved, warnings } = await confinedTo(input, () =>
       runJob((options, context) => COMMANDS[run.command].run(options, input, context).then(shared), run.options, {
         ...{ workers, queue, signal, out, seed: run.seed, checkpoints: join(folder, "checkpoints") },
@@ -54,7 +55,9 @@ async function perform({ run, folder, workers, queue }: RunOrder, signal: AbortS
     const files = { inputs: await fingerprints(input), outputs: await filesIn(out) };
     return { status: "done", answer: report.answer, solved, warnings: [...warnings], ...files };
   } catch (error) {
-    return signal.aborted ? { status: "cancelled" } : { status: "failed", error: faultOf(error, input) };
+    return signal.aborted
+      ? { status: "cancelled" }
+      : { status: "failed", error: diskFault(error) ?? faultOf(error, input) };
   }
 }
 

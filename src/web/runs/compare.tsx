@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Section } from "../../report/document.js";
 import type { ReportData, Run } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { get, request } from "../api.js";
 import { dataOf } from "../form/edit.js";
 import { useLoad, useTitle } from "../hooks.js";
@@ -11,7 +12,7 @@ import { figureChanges, inputDifferences, type Side } from "./differences.js";
 
 async function loadSide(id: string): Promise<Side> {
   const [run, report] = await Promise.all([get<Run>(`runs/${id}`), get<ReportData>(`runs/${id}/report`)]);
-  const hasStudy = run.inputs?.some(({ name }) => name === "study.yaml");
+  const hasStudy = run.inputs?.some(({ name }) => name === STUDY_FILE);
   return { run, report, study: hasStudy ? dataOf(await textOf(await request(`runs/${id}/study.yaml`))) : {} };
 }
 

@@ -1,6 +1,7 @@
 import { amount } from "../../core/text.js";
 import type { Row } from "../../report/document.js";
 import type { ReportData, Run } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { inlineText } from "../form/schema.js";
 
 /** One of two runs that are compared. `study` is its study file's data. */
@@ -21,7 +22,7 @@ function leaves(value: unknown, name: string): [string, string][] {
 }
 
 function inputsOf({ run, study }: Side): Named {
-  const files = (run.inputs ?? []).filter(({ name }) => name !== "study.yaml");
+  const files = (run.inputs ?? []).filter(({ name }) => name !== STUDY_FILE);
   return new Map([
     ["command", run.command],
     ["seed", String(run.seed)],

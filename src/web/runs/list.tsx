@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { Tone } from "../../report/document.js";
 import type { Run } from "../../server/records.js";
+import { isOpen } from "../../server/vocabulary.js";
 import { get, send } from "../api.js";
 import { ServiceContext, useAction, useLoad, useTitle } from "../hooks.js";
 import { Button, DeleteButton, Empty, FaultNotice, Waiting } from "../ui.js";
@@ -17,8 +18,6 @@ const STATUS: Readonly<Record<Run["status"], [text: string, tone?: Tone | "live"
 };
 
 const PAGE = 50;
-
-export const isOpen = ({ status }: Run): boolean => status === "queued" || status === "running";
 
 export function Status({ run }: { run: Run }): VNode {
   const [text, tone = ""] = run.solved === false ? ["No answer", "warning"] : STATUS[run.status];

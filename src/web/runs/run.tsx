@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { amount } from "../../core/text.js";
 import type { ReportData, Run } from "../../server/records.js";
+import { isOpen } from "../../server/vocabulary.js";
 import { get, send } from "../api.js";
 import { useAction, useLoad, useTitle } from "../hooks.js";
 import { Parts, Sections } from "../report-view.js";
 import { Button, FaultNotice, Icon, Waiting } from "../ui.js";
 import { duration, moment, size } from "../words.js";
-import { CommandTitle, isOpen, Status } from "./list.js";
+import { CommandTitle, Status } from "./list.js";
 
 const POLL_MS = 300;
 

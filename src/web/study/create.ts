@@ -2,10 +2,9 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { parseDocument, stringify } from "yaml";
 import type { Limits } from "../../server/limits.js";
 import type { Kind, Study } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { ApiError, send, upload } from "../api.js";
 import { KINDS, size } from "../words.js";
-
-export const STUDY_FILE = "study.yaml";
 
 const MAX_STUDY_BYTES = 4 * 2 ** 20;
 const NETWORK = /\.(m|raw|json|ya?ml)$/i;

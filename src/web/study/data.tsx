@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { Fault } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { preview, send, studyFile } from "../api.js";
 import { Keys } from "../form/fields.js";
 import { ServiceContext, useAction, useLoad } from "../hooks.js";
 import { ChartView, Parts, Sections } from "../report-view.js";
 import { Button, DeleteButton, DropZone, Empty, FaultNotice, UploadButton, Waiting } from "../ui.js";
 import { size } from "../words.js";
-import { STUDY_FILE, textOf, uploadFiles } from "./create.js";
+import { textOf, uploadFiles } from "./create.js";
 import type { Draft } from "./draft.js";
 import { type Series, seriesOf } from "./series.js";
 

@@ -1,12 +1,12 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Fault, Study } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import type { Check } from "../../server/work/check.js";
 import { faultOf, get, send, upload } from "../api.js";
 import type { Form } from "../form/context.js";
 import { dataOf, withValue } from "../form/edit.js";
 import { inlineText, isValues, type Path, type Schema, type Values, valueAt } from "../form/schema.js";
 import { type Loaded, useLoad } from "../hooks.js";
-import { STUDY_FILE } from "./create.js";
 
 /** A study while it is edited. Its YAML text is the one truth, which the form and the text editor both change. */
 export interface Draft {

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { Field, Keys, Strays } from "../form/fields.js";
 import { isInline } from "../form/schema.js";
 import { Empty } from "../ui.js";
@@ -34,7 +35,7 @@ export function FormTab({ draft: { schema, data, study } }: { draft: Draft }): V
 
 export function TextTab({ draft: { text, setText, form } }: { draft: Draft }): VNode {
   const lines = text.split("\n");
-  const faulty = form.faults.filter(({ file }) => file === "study.yaml").map(({ line }) => line);
+  const faulty = form.faults.filter(({ file }) => file === STUDY_FILE).map(({ line }) => line);
   return (
     <section class="card">
       <h2>study.yaml</h2>

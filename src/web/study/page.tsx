@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Kind, Study } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { get, request, studyFile } from "../api.js";
 import { FormContext } from "../form/context.js";
 import type { Schema } from "../form/schema.js";
@@ -8,7 +9,7 @@ import { Explorer } from "../oscillation/explorer.js";
 import { RunList } from "../runs/list.js";
 import { Button, FaultNotice, Waiting } from "../ui.js";
 import { KINDS } from "../words.js";
-import { STUDY_FILE, textOf } from "./create.js";
+import { textOf } from "./create.js";
 import { DataTab } from "./data.js";
 import { type Draft, useDraft } from "./draft.js";
 import { FormTab, TextTab } from "./editors.js";

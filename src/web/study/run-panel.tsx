@@ -3,6 +3,7 @@ import { useContext, useState } from "preact/hooks";
 import { DEFAULT_SEED } from "../../core/context.js";
 import { counted } from "../../core/text.js";
 import type { Fault } from "../../server/records.js";
+import { STUDY_FILE } from "../../server/vocabulary.js";
 import { startRun } from "../api.js";
 import { FormContext, idOf } from "../form/context.js";
 import { dataOf, withValue } from "../form/edit.js";
@@ -10,7 +11,6 @@ import { Keys } from "../form/fields.js";
 import type { Schema, Values } from "../form/schema.js";
 import { ServiceContext, useAction } from "../hooks.js";
 import { Button, FaultNotice, Prose, placeOf, Waiting } from "../ui.js";
-import { STUDY_FILE } from "./create.js";
 import type { Draft } from "./draft.js";
 
 const SEED: Schema = {

@@ -1,0 +1,75 @@
+import { mkdirSync, rmdirSync } from "node:fs";
+import { dirname, join, parse, resolve } from "node:path";
+import type { Outcome } from "../job.js";
+import { filesOf } from "../output.js";
+import { isTaken, onDisk, Staging } from "./staging.js";
+
+/** Throws `InputError` unless a file can be written into `folder`. It leaves nothing, not even the folder. */
+export async function checkWritable(folder: string): Promise<void> {
+  const made = onDisk(folder, () => mkdirSync(resolve(folder), { recursive: true }));
+  try {
+    await Staging.change(folder, (staging) => staging.probe());
+  } finally {
+    try {
+      for (let path = resolve(folder); made && path.length >= made.length; path = dirname(path)) rmdirSync(path);
+    } catch {
+      // Another run has begun to use it.
+    }
+  }
+}
+
+export interface Writing {
+  /** Names the job. Files that an earlier run of it left, and this one does not renew, are removed. */
+  readonly job: string;
+  /** The files that it names are never touched. */
+  readonly request: unknown;
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (notice: string) => void;
+}
+
+/** `a.csv` as `a.TAG.csv`, `a.TAG-2.csv` and so on: the first that `isFree`. */
+function tagged(file: string, tag: string, isFree: (name: string) => boolean): string {
+  const { name, ext } = parse(file);
+  for (let n = 1; ; n++) {
+    const candidate = `${name}.${tag}${n > 1 ? `-${n}` : ""}${ext}`;
+    if (isFree(candidate)) return candidate;
+  }
+}
+
+/** Writes `report.html`, `result.json` and the job's tables in the place of an earlier run's. The user's files stay. */
+export async function writeOutcome(folder: string, outcome: Outcome<unknown>, writing: Writing): Promise<void> {
+  const { job, request, signal, onNotice } = writing;
+  const ledger = new (await import("./ledger.js")).Ledger(folder);
+  const isThere = (name: string): boolean => onDisk(folder, () => isTaken(join(folder, name)));
+  let inputs: ((path: string) => boolean) | undefined;
+  const isInput = async (name: string): Promise<boolean> => {
+    if (!isThere(name)) return false;
+    inputs ??= await (await import("./inputs.js")).inputsOf(request);
+    return inputs(join(folder, name));
+  };
+  const notices: string[] = [];
+  const prepare = async (staging: Staging): Promise<void> => {
+    const stale = new Set(ledger.namesBy(job));
+    for await (const { name: wanted, content } of filesOf(outcome)) {
+      signal?.throwIfAborted();
+      let name = wanted;
+      while (await isInput(name)) name = tagged(name, "new", () => true);
+      if (name !== wanted) notices.push(`${join(folder, wanted)} is an input, so the new one is ${name}.`);
+      if (isThere(name) && !ledger.isOurs(name)) {
+        const kept = tagged(name, "kept", (other) => !isThere(other));
+        staging.remove(name, kept);
+        notices.push(`${join(folder, name)} was not as Headroom wrote it, and is now ${kept}.`);
+      }
+      stale.delete(name);
+      ledger.enter({ name, content }, job);
+      await staging.put({ name, content });
+    }
+    for (const name of stale) {
+      if (ledger.isOurs(name) && !(await isInput(name))) staging.remove(name);
+      ledger.forget(name);
+    }
+    await staging.put(ledger.file());
+  };
+  await Staging.change(folder, prepare, signal);
+  for (const notice of notices) onNotice?.(notice);
+}
