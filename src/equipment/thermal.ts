@@ -141,6 +141,8 @@ export class ThermalState {
   topOilC = Number.NaN;
   h1 = 0;
   h2 = 0;
+  private loading = Number.NaN;
+  private oilRiseK = 0;
   private oilTargetC = 0;
   private gradientTargetK = 0;
 
@@ -152,8 +154,12 @@ export class ThermalState {
 
   /** Sets the load that the next steps carry. A unit with no history starts as if it had carried it for long. */
   carry(loading: number, ambientC: number): void {
-    this.oilTargetC = ambientC + steadyOilRiseK(this.design, loading);
-    this.gradientTargetK = steadyGradientK(this.design, loading);
+    if (loading !== this.loading) {
+      this.loading = loading;
+      this.oilRiseK = steadyOilRiseK(this.design, loading);
+      this.gradientTargetK = steadyGradientK(this.design, loading);
+    }
+    this.oilTargetC = ambientC + this.oilRiseK;
     if (Number.isNaN(this.topOilC)) {
       this.topOilC = 0;
       this.advance({ oil: 1, h1: 1, h2: 1 });

@@ -12,7 +12,7 @@ import { type DispatchProblem, dispatchProblem, readAction, valueWhatIsLeft } fr
 import type { DispatchSolver, Solved } from "./solver.js";
 import { spansOf, weeklyStart } from "./spans.js";
 
-const LOSS_PIECES = 6;
+const LOSS_PIECES = 4;
 
 export interface ForesightOptions {
   /** A basis for each span, from another size of transformer on the same site. */

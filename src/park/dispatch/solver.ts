@@ -4,9 +4,16 @@ import { type Basis, LpSolver } from "../../numerics/lp-solver.js";
 
 /**
  * Dispatch problems start from a good basis, so presolve, scaling and exact edge weights only cost time: a warm year
- * takes a quarter as long without them.
+ * takes a quarter as long without them. So do perturbed costs, which guard against cycling; the limit on iterations
+ * does that here.
  */
-const WARM = { presolve: "off", simplex_scale_strategy: 0, simplex_dual_edge_weight_strategy: 1 };
+const WARM = {
+  presolve: "off",
+  simplex_scale_strategy: 0,
+  simplex_dual_edge_weight_strategy: 1,
+  dual_simplex_cost_perturbation_multiplier: 0,
+  simplex_iteration_limit: 300_000,
+};
 
 /** A limit on nodes, unlike one on time, gives the same answer on every machine. */
 export const BRANCHING = {
