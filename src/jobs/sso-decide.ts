@@ -28,8 +28,8 @@ export interface OpenDecider {
   readonly warnings: readonly string[];
 }
 
-const REHEARSALS = 30;
-const REHEARSAL_MS = 1000;
+const REHEARSALS = 400;
+const REHEARSAL_MS = 3000;
 
 /** The agent that a request asks for. A fault in the study's own is only a warning: search can decide without it. */
 export async function loadAgent(
@@ -53,8 +53,11 @@ export async function loadDecider({ study, model }: DeciderRequest): Promise<Ope
   return { decider: new Decider(opened.solver, data && new Agent(opened.system, data)), warnings: opened.warnings };
 }
 
-/** Decides on some made-up events, so that the code is compiled before the first real one. */
-export function rehearse(decider: Decider): void {
+/**
+ * Decides on made-up events, each `received` as real ones will be. The engine compiles the code again whenever it meets
+ * data of a new shape, which triples the time of the next ten decisions, and it takes some hundreds to meet them all.
+ */
+export function rehearse(decider: Decider, received = (made: Measurement): Measurement => made): void {
   const { solver, system } = decider;
   const conditions = system.catalogue ? conditionsOf(system.catalogue) : [system.normal];
   const random = seededRandom(1);
@@ -62,7 +65,7 @@ export function rehearse(decider: Decider): void {
   const began = performance.now();
   for (let k = 0; k < REHEARSALS && performance.now() - began < REHEARSAL_MS; k++) {
     const point = solver.solve({ ...system.normal, ...conditions[random.index(conditions.length)] });
-    if (typeof point !== "string") (k % 3 === 0 ? searcher : decider).decide(measure(solver, point, random));
+    if (typeof point !== "string") (k % 3 === 0 ? searcher : decider).decide(received(measure(solver, point, random)));
   }
 }
 

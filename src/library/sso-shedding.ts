@@ -43,7 +43,7 @@ export async function decideShedding(study: string | undefined, options: Options
   return (await runJob(ssoDecideJob, { ...options, study }, options)).result;
 }
 
-/** Loads a study and its agent, and rehearses for up to a second, so that each decision takes milliseconds. */
+/** Loads a study and its agent, and rehearses for up to three seconds, so that each decision takes milliseconds. */
 export async function openDecider(study?: string, options: Omit<DeciderRequest, "study"> = {}): Promise<LiveDecider> {
   const { loadDecider, rehearse } = await import("../jobs/sso-decide.js");
   const { decider, warnings } = await loadDecider({ ...options, study });

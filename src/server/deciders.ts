@@ -21,9 +21,11 @@ export class Deciders {
   ) {}
 
   async loadStandby(warn: (message: string) => void): Promise<void> {
-    for (const { id, name } of this.onStandby()) {
-      await this.load(id).catch((error: Error) => warn(`${name} cannot decide: ${error.message}`));
-    }
+    await Promise.all(
+      this.onStandby().map(({ id, name }) =>
+        this.load(id).catch((error: Error) => warn(`${name} cannot decide: ${error.message}`)),
+      ),
+    );
   }
 
   decide(id: string, question: Question): Promise<Body> {

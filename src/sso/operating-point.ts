@@ -5,7 +5,7 @@ import { type Injections, injectionsOf, voltageShares } from "../network/injecti
 import { isInService } from "../network/model.js";
 import { PowerFlow } from "../network/power-flow.js";
 import { add, type Complex, complex, conj, div, mul, scale, sub } from "../numerics/complex.js";
-import { sum } from "../numerics/vectors.js";
+import { sum, tabulate } from "../numerics/vectors.js";
 import { type CircuitValues, DynamicCircuit, GROUND, type Topology } from "./circuit.js";
 import { DoublyFed } from "./farm/doubly-fed.js";
 import type { Unit } from "./farm/model.js";
@@ -155,8 +155,9 @@ export class SteadyState {
   }
 
   /** Each farm's rating over the network's base, which turns one turbine's current into the farm's. */
-  sizes(turbines: readonly number[]): number[] {
-    return this.system.farms.map(({ turbine }, f) => (turbines[f] * ratingMva(turbine)) / this.system.network.baseMva);
+  sizes(turbines: readonly number[]): Float64Array {
+    const { farms, network } = this.system;
+    return tabulate(farms.length, (f) => (turbines[f] * ratingMva(farms[f].turbine)) / network.baseMva);
   }
 
   /** The steady current through element `k`, between the ideal transformers at its ends. */

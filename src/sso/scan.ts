@@ -42,7 +42,7 @@ export function scanImpedance(solver: ModeSolver, point: OperatingPoint, bus: Bu
   const matrix = new NodalMatrix(circuit, farmNodes, capacitorsOf(point), omegaOf(system), node);
   const loading = solver.loading(point);
   const points = fAbcHz.map((hz) => complex(OFF_AXIS, 2 * Math.PI * (hz - system.gridHz)));
-  const seen = (sizes: readonly number[]): Complex[] =>
+  const seen = (sizes: Float64Array): Complex[] =>
     points.map((s) => {
       const [re, im] = matrix.eliminate(s, { ...loading, sizes }).subarray(2 * matrix.pivots.size - 2);
       return complex(-re, -im);

@@ -39,7 +39,7 @@ export class StateEquations {
   /** For each state of the network, what turns its equation into a derivative. */
   private readonly gains: Float64Array;
   private readonly sources: Float64Array;
-  private sizes: readonly number[] = [];
+  private sizes: ArrayLike<number> = [];
   private readonly own: { x: Float64Array; dx: Float64Array }[];
 
   constructor(

@@ -22,6 +22,7 @@ interface Question extends Source {
 }
 
 let held: { readonly changedAt: string; readonly open: OpenDecider } | undefined;
+let hasRehearsed = false;
 
 async function opened({ folder, changedAt }: Source): Promise<OpenDecider> {
   if (held?.changedAt !== changedAt) held = { changedAt, open: await loadDecider({ study: join(folder, STUDY_FILE) }) };
@@ -41,10 +42,17 @@ function measurementOf(body: Uint8Array): Measurement {
   throw new InputError(problem, remedy);
 }
 
+function bodyOf(made: Measurement): Uint8Array {
+  const measurement = Object.fromEntries(Object.entries(made).map(([name, values]) => [name, Array.from(values)]));
+  return new TextEncoder().encode(JSON.stringify({ measurement }));
+}
+
 export function load(source: Source): Promise<Answer> {
   return answer(source.folder, async () => {
     const { decider, warnings } = await opened(source);
-    rehearse(decider);
+    // Decisions wait while it rehearses, and the compiled code outlasts a change of the study.
+    if (!hasRehearsed) rehearse(decider, (made) => measurementOf(bodyOf(made)));
+    hasRehearsed = true;
     return { hasAgent: decider.adviser !== undefined, warnings };
   });
 }

@@ -12,7 +12,7 @@ import type { FarmAdmittance } from "./farm-admittance.js";
 export interface Loading {
   readonly values: CircuitValues;
   readonly farms: readonly FarmAdmittance[];
-  readonly sizes: readonly number[];
+  readonly sizes: Float64Array;
 }
 
 export class NodalMatrix {

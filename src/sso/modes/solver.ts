@@ -168,7 +168,7 @@ export class ModeSolver extends SteadyState {
     const loading = this.loading(point);
     const s = add(rootOf(mode), beside);
     const before = matrix.eliminate(s, loading).slice(0, 2 * matrix.pivots.size);
-    const moves = loading.sizes.map((size, f) => {
+    const moves = Array.from(loading.sizes, (size, f) => {
       const after = matrix.eliminate(s, { ...loading, sizes: loading.sizes.with(f, size * (1 + growth)) });
       let ratio = complex(1);
       for (let i = 0; i < before.length; i += 2) {
