@@ -1,5 +1,5 @@
 // `npm run bench [-- NAME…]` runs the suites of bench/suites and prints one Markdown table.
-// A suite's default export returns rows of `{ what, ours, peer, ratio }`, all text.
+// A suite's default export gives rows of `{ what, ours, peer, ratio }`, all text. `NAME:PATTERN` passes it the pattern.
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 
@@ -8,8 +8,8 @@ const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}\n`);
 console.log("| Job | Headroom | Peer or floor | Ratio |\n|---|---|---|---|");
-for (const name of chosen) {
+for (const [name, pattern] of chosen.map((it) => it.split(":"))) {
   const { default: suite } = await import(`./suites/${name}.js`);
-  for (const { what, ours, peer = "", ratio = "" } of await suite())
+  for await (const { what, ours, peer = "", ratio = "" } of await suite(pattern))
     console.log(`| ${what} | ${ours} | ${peer} | ${ratio} |`);
 }

@@ -1,38 +1,10 @@
 // Whole processes on 100 sites, each with an hourly year of its own, a solar roof, a battery and three sizes.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { stringify } from "yaml";
-import { headroom, root } from "../measure.js";
-
-/** The bundled example's year, with each site's load scaled and moved by some weeks. */
-function writeSites(folder, count, hours = 8760) {
-  const text = readFileSync(join(root, "examples/park/synthetic-site.csv"), "utf8");
-  const [header, ...rows] = text
-    .trim()
-    .split("\n")
-    .map((line) => line.split(","));
-  const [load, pv] = ["load_kw", "pv_kw"].map((name) => header.indexOf(name));
-  mkdirSync(folder, { recursive: true });
-  for (let i = 0; i < count; i++) {
-    const name = `site-${String(i).padStart(3, "0")}`;
-    const scale = 0.5 + ((i * 37) % 100) / 200;
-    const lines = rows
-      .slice(0, hours)
-      .map((row, t) => [row[0], (scale * rows[(t + 168 * i) % rows.length][load]).toFixed(1), row[pv]]);
-    writeFileSync(join(folder, `${name}.csv`), `time,load_kw,pv_kw\n${lines.join("\n")}\n`);
-    const study = {
-      kind: "park",
-      series: { load: { file: `${name}.csv`, column: "load_kw" }, pv: { file: `${name}.csv`, column: "pv_kw" } },
-      tariff: { energy: [{ price: 0.66 }, { hours: "23:00-07:00", price: 0.34 }], capacityPerKvaMonth: 24 },
-      storage: [{ name: "battery", energyKwh: 600, powerKw: 200 }],
-      candidates: [1000, 1600, 2000].map((kva) => ({ kva })),
-    };
-    writeFileSync(join(folder, `${name}.yaml`), stringify(study));
-  }
-  return folder;
-}
+import { writeSites } from "../inputs/sites.js";
+import { headroom } from "../measure.js";
 
 export default function batch() {
   const folder = mkdtempSync(join(tmpdir(), "headroom-bench-"));

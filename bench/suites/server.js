@@ -1,11 +1,4 @@
 // `decide` over loopback HTTP, from the first byte sent to the last received, on unstable scenarios that are all new.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { Agent, request } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inlineContext } from "../../dist/core/context.js";
 import { openCase } from "../../dist/jobs/sso-case.js";
@@ -13,7 +6,7 @@ import { seededRandom } from "../../dist/numerics/random.js";
 import { quantiles } from "../../dist/numerics/statistics.js";
 import { drawScenarios, scenarioOf } from "../../dist/sso/scenarios.js";
 import { measure } from "../../dist/sso/shedding/measurement.js";
-import { root } from "../measure.js";
+import { serve } from "../serve.js";
 
 const DECISIONS = 500;
 const PAUSE_MS = 10;
@@ -31,18 +24,8 @@ async function requestBodies(count) {
 
 export default async function suite() {
   const bodies = await requestBodies(2 * DECISIONS);
-  const data = mkdtempSync(join(tmpdir(), "headroom-bench-"));
-  const args = [join(root, "dist/cli/main.js"), "serve", "--port", "0", "--data", data, "--json"];
-  const server = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
-  const agent = new Agent({ keepAlive: true });
+  const { call, close } = await serve();
   try {
-    const { url } = JSON.parse(await once(server.stdout, "data"));
-    const call = async (method, path, body) => {
-      const sent = request(`${url}/api/${path}`, { method, agent, headers: { "content-type": "application/json" } });
-      const answer = await json((await once(sent.end(body), "response"))[0]);
-      if (answer.error) throw new Error(answer.error.problem);
-      return answer;
-    };
     const example = async (kind) => (await call("POST", "studies", JSON.stringify({ kind, example: true }))).id;
     const study = await example("sso");
     await call("PUT", `studies/${study}/standby`);
@@ -75,9 +58,6 @@ export default async function suite() {
     if ((await call("GET", `runs/${id}`)).status !== "running") throw new Error("The study ended too soon.");
     return [idle, busy];
   } finally {
-    agent.destroy();
-    server.kill();
-    await once(server, "close");
-    rmSync(data, { recursive: true });
+    await close();
   }
 }

@@ -1,0 +1,114 @@
+// Every command through the command line, the library and HTTP, with the default count of threads. The first two are
+// whole processes that write their reports. HTTP runs from the first upload to the result, on a server that is up.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parse } from "yaml";
+import { COMMANDS } from "../inputs/commands.js";
+import { medianRun, root } from "../measure.js";
+import { serve } from "../serve.js";
+
+const MAIN = join(root, "dist/cli/main.js");
+const EXIT_NO_ANSWER = 3;
+/** What takes less is run three times, for the median. */
+const BRIEF_SECONDS = 1.5;
+
+async function typical(run) {
+  const times = [await run()];
+  while (times[0] < BRIEF_SECONDS && times.length < 3) times.push(await run());
+  return times.sort((a, b) => a - b)[times.length >> 1];
+}
+
+function node(folder, ...args) {
+  rmSync(join(folder, "out"), { recursive: true, force: true });
+  const start = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+  if (status !== 0 && status !== EXIT_NO_ANSWER) throw new Error(`${args.join(" ")}\n${stderr}`);
+  return (performance.now() - start) / 1000;
+}
+
+function commandLine(folder, name, { file, ...flags }) {
+  const options = Object.entries(flags).flatMap(([key, value]) => [
+    `--${key.replace(/[A-Z\d]/g, (letter) => `-${letter.toLowerCase()}`)}`,
+    ...(value === true ? [] : [String(value)]),
+  ]);
+  return node(folder, MAIN, ...name.split(" "), file, ...options, "--out", "out");
+}
+
+function library(folder, call) {
+  const entry = JSON.stringify(pathToFileURL(join(root, "dist/index.js")));
+  const source = `import * as library from ${entry}; const out = "out"; await library.${call};`;
+  return node(folder, "--input-type=module", "--eval", source);
+}
+
+/** A quick command answers within its request, as the studio asks for it. Any other is a run. */
+async function http({ call }, folder, kind, command, { file, scenario, ...flags }) {
+  const read = (name) => readFileSync(join(folder, name));
+  const options = {
+    ...flags,
+    ...(file !== "study.yaml" && { file }),
+    ...(scenario && { scenario: parse(String(read(scenario))) }),
+  };
+  const { quick } = (await call("GET", "service")).commands.find(({ name }) => name === command);
+  const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
+  const start = performance.now();
+  const { id: study } = await call("POST", "studies", JSON.stringify({ kind }));
+  for (const { name } of files) await call("PUT", `studies/${study}/files/${name}`, read(name));
+  if (quick) await call("POST", `studies/${study}/preview`, JSON.stringify({ command, options }));
+  else {
+    const { id } = await call("POST", "runs", JSON.stringify({ study, command, options }));
+    const { status } = await call("GET", `runs/${id}?wait=300`);
+    if (status !== "done") throw new Error(`${command} is ${status}.`);
+  }
+  return (performance.now() - start) / 1000;
+}
+
+function startUp(folder) {
+  const [bare, help] = [
+    ["--eval", ""],
+    [MAIN, "--help"],
+  ].map((args) => medianRun(15, () => ({ seconds: node(folder, ...args) })).seconds);
+  const ms = (seconds) => `${(1000 * seconds).toFixed(0)} ms`;
+  return {
+    what: "`--help`",
+    ours: ms(help),
+    peer: `bare Node: ${ms(bare)}`,
+    ratio: `${(help / bare).toFixed(1)}× as long`,
+  };
+}
+
+const shown = (times) => `${times.map((it) => it?.toFixed(it < 10 ? 2 : 1) ?? "–").join(" / ")} s`;
+
+export default async function* suite(only = "") {
+  const scratch = mkdtempSync(join(tmpdir(), "headroom-bench-"));
+  const server = await serve();
+  try {
+    if (!only) yield startUp(scratch);
+    for (const { command, kind, grows, prepare } of COMMANDS.filter((it) => it.command.match(only))) {
+      const name = command.replace(/ --.*/, "");
+      const times = [];
+      for (const size of [1, 10]) {
+        const folder = join(scratch, `${command} ${size}`);
+        mkdirSync(folder);
+        const { flags, call } = prepare(folder, size);
+        times.push([
+          await typical(() => commandLine(folder, name, flags)),
+          call && (await typical(() => library(folder, call))),
+          kind && (await typical(() => http(server, folder, kind, name, flags))),
+        ]);
+      }
+      const [usual, large] = times;
+      yield {
+        what: `\`${command}\`, ten times the ${grows}`,
+        ours: shown(large),
+        peer: `usual size: ${shown(usual)}`,
+        ratio: `${(large[0] / usual[0]).toFixed(1)}× as long`,
+      };
+    }
+  } finally {
+    await server.close();
+    rmSync(scratch, { recursive: true });
+  }
+}
