@@ -10,10 +10,11 @@ import { Planner } from "../src/grid/planner.js";
 import { solveMilp } from "../src/grid/solvers/milp.js";
 import { batteryOf } from "../src/grid/study.js";
 import { paretoFront } from "../src/grid/trade-offs.js";
-import { analyseOutages, busIndex, PowerFlow, planGrid, readNetwork } from "../src/index.js";
+import { analyseOutages, busIndex, PowerFlow, planGrid, readNetwork, solveSeries } from "../src/index.js";
 import { chromiumPath, withReport } from "./support/browser.js";
 import { headroom, scratch } from "./support/cli.js";
 import { smallProfiles, smallStudy } from "./support/grid.js";
+import { meshProfiles, meshStudy } from "./support/mesh.js";
 
 const folder = scratch({ "profiles.csv": smallProfiles() });
 const small = (options) => smallStudy(folder, options);
@@ -232,6 +233,48 @@ test("every battery keeps its power and energy, and the screened outages miss no
     }),
     { seed: 7, numRuns: 15 },
   );
+});
+
+describe("the AC year on random meshes", () => {
+  const meshes = scratch({ "profiles.csv": meshProfiles() });
+  const check = async (input, limits = input.limits) => {
+    const { study } = await readGridStudy({ ...input, limits });
+    return checkPlan(
+      study,
+      study.stations.map(() => 0),
+      [],
+    );
+  };
+
+  test.each([false, true])(
+    "the screen finds a voltage that only one outage in one step breaks (taps: %s)",
+    async (taps) => {
+      // In the last three, the worst voltage is not in the step in which the lost branch carries most.
+      for (const seed of [1, 2, 3, 119, 127, 143]) {
+        const input = meshStudy(meshes, seed, { taps });
+        const { minVm, maxVm } = (await check(input, { minVm: 0.5, maxVm: 1.5, everyOutageHour: true })).verdict;
+        const { problems } = (await check(input, { minVm: minVm + 1e-3, maxVm: maxVm - 1e-3 })).verdict;
+        expect(problems.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["undervoltage", "overvoltage"]));
+      }
+    },
+  );
+
+  test("areas solved apart give the whole network's voltages and losses", async () => {
+    const counts = [];
+    for (let seed = 0; seed < 12; seed++) {
+      const { intact, verdict } = await check(meshStudy(meshes, seed, { taps: true }), { outages: false });
+      const { network, series, vm, areas } = intact.year;
+      let worst = 0;
+      const onStep = (flow, t) => {
+        for (const [i, value] of flow.vm().entries()) worst = Math.max(worst, Math.abs(value - vm[i][t]));
+      };
+      const whole = solveSeries(network, series, { regulate: true, onStep });
+      expect(worst).toBeLessThan(1e-6);
+      expect(verdict.lossMwh / ((whole.lossMwh * 8760) / 336)).toBeCloseTo(1, 6);
+      counts.push(areas.length);
+    }
+    expect(Math.max(...counts)).toBeGreaterThan(1);
+  });
 });
 
 test("the files of --out let a plain power flow confirm the plan", async () => {

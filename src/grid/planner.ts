@@ -4,6 +4,7 @@ import type { Limit } from "./check/limits.js";
 import { added, bankCosts, batteryAccount, type Costs, NO_COSTS } from "./costs.js";
 import { type BuiltModel, ModelBuilder } from "./model/build.js";
 import type { Found } from "./model/model.js";
+import { Scheduler } from "./model/schedule.js";
 import { surroundingsOf } from "./model/surroundings.js";
 import { learningOf } from "./settings.js";
 import { bankIndex, batteryOf, type GridStudy, type Plan, type Schedules } from "./study.js";
@@ -28,6 +29,7 @@ export interface Attempt extends Checked {
 export class Planner {
   readonly bare: Check;
   readonly sources: readonly Source[];
+  readonly scheduler: Scheduler;
   built: BuiltModel;
   rounds = 1;
   private limits: Limit[];
@@ -46,7 +48,13 @@ export class Planner {
     );
     this.sources = this.bare.sources();
     this.limits = this.sources.map(({ limit }) => limit);
-    this.builder = new ModelBuilder(study, surroundingsOf(this.bare), this.bare.verdict.voltageDeviation.mean);
+    this.scheduler = new Scheduler(study);
+    this.builder = new ModelBuilder(
+      study,
+      this.scheduler,
+      surroundingsOf(this.bare),
+      this.bare.verdict.voltageDeviation.mean,
+    );
     this.built = this.builder.build(this.limits);
   }
 

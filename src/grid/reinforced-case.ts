@@ -1,12 +1,16 @@
 import type { Network } from "../network/model.js";
-import { Year } from "./check/year.js";
+import { PowerFlow } from "../network/power-flow.js";
+import { bindSeries } from "../network/series.js";
+import { reinforced } from "./banks.js";
+import { seriesOf } from "./check/year.js";
 import type { PlannedGrid } from "./plan.js";
 
 /** The plan's network in the planning year's peak step, with its taps settled and its batteries as generators. */
 export function reinforcedCase({ study, chosen }: PlannedGrid): Network {
-  const year = new Year(study, chosen.found.plan, chosen.schedules);
-  year.solve(chosen.verdict.peakStep);
-  const { network, flow } = year;
+  const { network } = reinforced(study, chosen.found.plan);
+  const flow = new PowerFlow(network, { regulate: true, qLimits: study.limits.generatorMvar });
+  bindSeries(flow, seriesOf(study, chosen.schedules))(chosen.verdict.peakStep);
+  flow.solve();
   const { loadMw, loadMvar, generationMw, generationMvar } = flow.injections;
   const holding = network.generators.filter(({ control }) => control !== "power");
   const fixed = network.buses.flatMap(({ id: bus }, i) => {

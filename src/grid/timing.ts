@@ -1,13 +1,13 @@
-import { maximum, sum } from "../numerics/vectors.js";
+import { groups } from "../network/circuit.js";
+import { sum } from "../numerics/vectors.js";
 import type { Source } from "./check/check.js";
 import { solveIntact } from "./check/intact.js";
 import type { Limit } from "./check/limits.js";
 import { Year } from "./check/year.js";
 import { excessCache } from "./model/build.js";
-import { dutiesAt } from "./model/duties.js";
-import { Scheduler } from "./model/schedule.js";
+import { dutiesAt, passes } from "./model/duties.js";
 import type { Planner } from "./planner.js";
-import { bankIndex, batteryOf, type Plan } from "./study.js";
+import { bankIndex, batteryOf, type GridStudy, type Plan } from "./study.js";
 
 /** How far past the planning year a battery is followed. */
 export const YEARS_AHEAD = 10;
@@ -19,19 +19,26 @@ export interface Timing {
   readonly batteryOutgrown: number | null;
 }
 
-/** The limits in any year, drawn through the AC years of the planning year and one other along the load's growth. */
-function limitsByYear({ study, bare }: Planner, sources: readonly Source[]): (year: number) => Limit[] {
-  const planned = bare.intact.year;
-  const otherYear = study.years > 0 ? 0 : 5;
-  const other = new Year({ ...study, years: otherYear }, planned.plan, []);
+/** The AC year of the bare network in another year than the planned one. */
+function otherYearOf({ study, bare }: Planner): Year {
+  const other = new Year({ ...study, years: study.years > 0 ? 0 : 5 }, bare.intact.year.plan, []);
   solveIntact(other);
+  return other;
+}
+
+/** The limits in any year, drawn through the AC years of the planning year and one other along the load's growth. */
+function limitsByYear({ study, bare }: Planner, other: Year, sources: readonly Source[]): (year: number) => Limit[] {
+  const planned = bare.intact.year;
+  const otherYear = other.study.years;
   const changes = sources.map(({ state, reading: { element, kind, at = 0 }, limit }) => {
     const change = (flows: "p" | "q", factor: number): Float32Array => {
       const [then, now] = [other, planned].map((year) =>
         element ? state.estimate(element.branches, year[flows]) : kind === "angle" ? year.p[at] : year.vm[at],
       );
       if (kind === "angle") return then.map((value, t) => limit.p[t] * (Math.abs(value / (now[t] || 1)) - 1));
-      return then.map((value, t) => factor * (value - now[t]));
+      const difference = new Float32Array(then.length);
+      for (let t = 0; t < then.length; t++) difference[t] = factor * (then[t] - now[t]);
+      return difference;
     };
     const sign = kind === "undervoltage" ? -1 : kind === "reverse" ? -study.stations[limit.owner ?? 0].sign : 1;
     return { p: change("p", sign * limit.perUnit), q: limit.q && change("q", 1) };
@@ -55,23 +62,50 @@ function limitsByYear({ study, bare }: Planner, sources: readonly Source[]): (ye
   };
 }
 
+type Timings = Record<keyof Timing, number | null>[];
+
+/** Whether the bank that `plan` gives station `s` bears on a limit. */
+function bearsOn({ stations }: GridStudy, plan: Plan, { owner, bankRelief }: Limit, s: number): boolean {
+  return owner === s || (bankRelief.get(s)?.[bankIndex(stations[s], plan[s])] ?? 0) > 0;
+}
+
 /** When each of a plan's measures is first needed, and when its batteries no longer hold the limits that they serve. */
 export function timingOf(planner: Planner, plan: Plan): Timing[] {
   const { study } = planner;
+  const timings: Timings = plan.map(() => ({ bankNeeded: null, batteryNeeded: null, batteryOutgrown: null }));
   const built = [...plan.keys()].filter((s) => plan[s] > 0);
-  const timings = plan.map(
-    () => ({ bankNeeded: null, batteryNeeded: null, batteryOutgrown: null }) as Record<keyof Timing, number | null>,
-  );
   if (built.length === 0) return timings;
+  const touching = planner.sources.map(({ limit }) =>
+    built.filter(
+      (s) =>
+        bearsOn(study, plan, limit, s) || (limit.relief.has(s) && batteryOf(study.stations[s], plan[s]).powerMw > 0),
+    ),
+  );
+  // Measures that share no limit are followed apart, so that only their own limits' years are held at a time.
+  const { of } = groups(
+    plan.length,
+    touching.flatMap((stations) => stations.map((s) => [stations[0], s] as const)),
+  );
+  const other = otherYearOf(planner);
+  for (const group of new Set(built.map((s) => of[s]))) {
+    const sources = planner.sources.filter((_, n) => of[touching[n][0]] === group);
+    const members = built.filter((s) => of[s] === group);
+    follow(planner, plan, members, limitsByYear(planner, other, sources), timings);
+  }
+  return timings;
+}
+
+/** Fills in the timings of the `built` stations, year by year. */
+function follow(
+  planner: Planner,
+  plan: Plan,
+  built: readonly number[],
+  limitsIn: (year: number) => Limit[],
+  timings: Timings,
+): void {
+  const { study } = planner;
   const bankAt = (s?: number): number => (s === undefined ? 0 : bankIndex(study.stations[s], plan[s]));
   const batteries = built.filter((s) => batteryOf(study.stations[s], plan[s]).powerMw > 0);
-  const bears = ({ owner, bankRelief }: Limit, s: number): boolean =>
-    owner === s || (bankRelief.get(s)?.[bankAt(s)] ?? 0) > 0;
-  const sources = planner.sources.filter(
-    ({ limit }) => built.some((s) => bears(limit, s)) || batteries.some((s) => limit.relief.has(s)),
-  );
-  const limitsIn = limitsByYear(planner, sources);
-  const scheduler = new Scheduler(study);
   /** For each battery, the places of the limits that it is there for. */
   const served = new Map(batteries.map((s) => [s, new Set<number>()]));
 
@@ -91,8 +125,9 @@ export function timingOf(planner: Planner, plan: Plan): Timing[] {
     const excessAt = excessCache(study);
     if (isPlanned) {
       limits.forEach((limit, n) => {
-        const [bare, upgraded] = [0, bankAt(limit.owner)].map((bank) => maximum(excessAt(limit, bank)) > 0);
-        for (const s of built) if (bare && bankAt(s) > 0 && bears(limit, s)) timings[s].bankNeeded ??= year;
+        const [bare, upgraded] = [0, bankAt(limit.owner)].map((bank) => passes(excessAt(limit, bank), 0));
+        for (const s of built)
+          if (bare && bankAt(s) > 0 && bearsOn(study, plan, limit, s)) timings[s].bankNeeded ??= year;
         for (const s of batteries.filter((it) => upgraded && (limit.relief.get(it) ?? 0) > 0)) {
           timings[s].batteryNeeded ??= year;
           served.get(s)?.add(n);
@@ -107,7 +142,9 @@ export function timingOf(planner: Planner, plan: Plan): Timing[] {
       capacity: it.capacity.map((mva, j) => (j === bankAt(it.owner) ? mva : Infinity)),
     }));
     const schedules = batteries.map((s) =>
-      scheduler.run(batteryOf(study.stations[s], plan[s]), dutiesAt(study, present, s, excessAt)(bankAt(s))).slice(),
+      planner.scheduler
+        .run(batteryOf(study.stations[s], plan[s]), dutiesAt(study, present, s, excessAt)(bankAt(s)))
+        .slice(),
     );
     const isBroken = (limit: Limit): boolean => {
       const left = excessAt(limit, bankAt(limit.owner)).slice();
@@ -115,10 +152,9 @@ export function timingOf(planner: Planner, plan: Plan): Timing[] {
         const relief = limit.relief.get(s);
         if (relief) for (let t = 0; t < left.length; t++) left[t] -= relief * schedules[b][t];
       });
-      return maximum(left) > 1e-3;
+      return passes(left, 1e-3);
     };
     for (const s of holding)
       if ([...(served.get(s) ?? [])].some((n) => isBroken(present[n]))) timings[s].batteryOutgrown = year;
   }
-  return timings;
 }

@@ -14,7 +14,7 @@ export interface IntactYear {
 
 /** Solves every step with all in service. Taps and shunts carry over from step to step. */
 export function solveIntact(year: Year): IntactYear {
-  const { study, flow, steps, elements } = year;
+  const { study, steps, elements } = year;
   const state = new State(year);
   const reverse = elements.flatMap((element) => {
     const { maxReverseMw: limit, sign = 1 } = study.stations[element.station ?? -1] ?? {};
@@ -22,23 +22,29 @@ export function solveIntact(year: Year): IntactYear {
     return [{ kind: "reverse", name: element.name, element, p: new Float32Array(steps), limit, sign } as const];
   });
   let [lossMw, lossCost] = [0, 0];
-  for (let t = 0; t < steps; t++) {
-    if (!year.solve(t)) {
-      state.failed.push(t);
-      for (const values of [...year.p, ...year.q]) values[t] = values[t - 1] ?? 0;
-      for (const values of year.vm) values[t] = values[t - 1] ?? 1;
-      continue;
-    }
-    year.keep(t);
-    state.read(t);
-    lossMw += flow.lossMw();
-    lossCost += flow.lossMw() * study.pricePerMwh[t];
-    if (reverse.length === 0) continue;
-    const powers = flow.branchPowers();
-    for (const { p, sign, element } of reverse) {
-      p[t] = element.branches.reduce((mw, k) => mw - powers[4 * k + 1 - sign], 0);
+  const failed = new Set<number>();
+  for (const area of year.areas) {
+    const own = reverse.filter(({ element }) => area.branches.includes(element.branches[0]));
+    for (let t = 0; t < steps; t++) {
+      if (!area.solve(t)) {
+        failed.add(t);
+        year.carryOver(area, t);
+        continue;
+      }
+      year.keep(area, t);
+      area.keepTaps(t, steps);
+      state.read(area, t);
+      const mw = area.flow.lossMw();
+      lossMw += mw;
+      lossCost += mw * study.pricePerMwh[t];
+      if (own.length === 0) continue;
+      const powers = area.flow.branchPowers();
+      for (const { p, sign, element } of own) {
+        p[t] = element.branches.reduce((total, k) => total - powers[4 * year.placeOf[k] + 1 - sign], 0);
+      }
     }
   }
+  state.failed = [...failed].sort((a, b) => a - b);
   for (const reading of reverse) state.readings.set(`reverse ${reading.name}`, reading);
   elements.forEach(({ station }, e) => {
     if (station !== undefined || state.peakUse[e] >= FOLLOWED_FROM) state.follow(e);

@@ -148,7 +148,8 @@ export function limitOf(
     ? flowEffects(state, reading, direction, t)
     : responseEffects(state, reading, t, responseAt(t));
   const { owner, capacity, perUnit } = effects;
-  const p = reading.p.map((value) => value * perUnit);
+  const p = reading.p.slice();
+  if (perUnit !== 1) for (let step = 0; step < p.length; step++) p[step] *= perUnit;
   const relief = new Map<number, number>();
   const bankRelief = new Map<number, readonly number[]>();
   study.stations.forEach(({ banks }, s) => {

@@ -1,13 +1,15 @@
 import { mapOutages, type Outage, outagesOf } from "../../network/contingency.js";
-import { argMax, maximum } from "../../numerics/vectors.js";
+import { argMax, maximum, sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
+import type { AreaFlow } from "./area-flow.js";
 import { FOLLOWED_FROM } from "./intact.js";
 import { magnitude, type Reading, State } from "./state.js";
+import { VoltageScreen } from "./voltage-screen.js";
 import type { Year } from "./year.js";
 
 /** A step is solved when its estimate comes within this share of a limit. */
 const SOLVED_FROM = 0.96;
-/** A search down a ranking of steps ends after this many in a row that come near no limit. */
+/** The search down the lost branch's steps ends after this many in a row with a solution and no wide angle. */
 const PATIENCE = 48;
 
 export interface OutageYears {
@@ -17,8 +19,8 @@ export interface OutageYears {
   readonly solves: number;
 }
 
-/** One outage of each set of equal branches in parallel. */
-function distinctOutages({ network }: Year): Outage[] {
+/** One outage of each set of equal branches in parallel, by the area's own places. */
+function distinctOutages({ network }: AreaFlow): Outage[] {
   const seen = new Set<string>();
   return outagesOf(network).filter(({ branches }) => {
     const key = JSON.stringify(branches.map((k) => ({ ...network.branches[k], id: "", name: "" })));
@@ -32,16 +34,16 @@ function magnitudes(reading: Pick<Reading, "p" | "q">): Float32Array {
   return values;
 }
 
-/** For each step, how near the intact network's buses come to their lower limits, and to their upper ones. */
-function voltageStress({ live, vm, minVm, maxVm, steps }: Year): Float32Array[] {
-  const [low, high] = [new Float32Array(steps).fill(-1), new Float32Array(steps).fill(-1)];
-  for (const i of live) {
-    for (let t = 0; t < steps; t++) {
-      low[t] = Math.max(low[t], minVm[i] - vm[i][t]);
-      high[t] = Math.max(high[t], vm[i][t] - maxVm[i]);
+/** The steps in which branch `k` carries the most MW and the most Mvar, each way. */
+function extremeSteps({ p, q }: Year, k: number): number[] {
+  return [p[k], q[k]].flatMap((values) => {
+    let [least, most] = [0, 0];
+    for (let t = 1; t < values.length; t++) {
+      if (values[t] < values[least]) least = t;
+      if (values[t] > values[most]) most = t;
     }
-  }
-  return [low, high];
+    return [least, most];
+  });
 }
 
 /** Follows the elements that the outage could bring near their limits, and returns those that it loads the most. */
@@ -61,31 +63,53 @@ function followAffected(state: State, peaks: readonly number[]): Reading[] {
 
 /**
  * Judges each outage over the year. Currents are estimated for every step from the intact solution, and solved wherever
- * they come near a limit. Voltages and angles are solved from the most stressed step down, while they are near theirs.
+ * they come near a limit. Voltages have `VoltageScreen`. Angles are solved from the lost branch's heaviest step down.
  */
 export function solveOutages(year: Year, intact: State): OutageYears {
-  const { flow, steps, study } = year;
-  const calm = [...Array(steps).keys()].find((t) => !intact.failed.includes(t));
-  if (!study.limits.outages || calm === undefined || !year.solve(calm)) return { states: [], radial: [], solves: 0 };
+  const unsolved = new Set(intact.failed);
+  const calm = [...Array(year.steps).keys()].find((t) => !unsolved.has(t));
+  if (!year.study.limits.outages || calm === undefined) return { states: [], radial: [], solves: 0 };
   const peaks = year.p.map((p, k) => maximum(magnitudes({ p, q: year.q[k] })));
-  const stresses = voltageStress(year);
+  const all = year.areas.map((area) => solveArea(area, intact, calm, peaks));
+  return {
+    states: all
+      .flatMap(({ states }) => states)
+      .sort((a, b) => (a.outage?.branches[0] ?? 0) - (b.outage?.branches[0] ?? 0)),
+    radial: all.flatMap(({ radial }) => radial),
+    solves: sum(all.map(({ solves }) => solves)),
+  };
+}
+
+/** `calm` is a step with a solution, and `peaks` are the intact branches' highest currents. */
+function solveArea(area: AreaFlow, intact: State, calm: number, peaks: readonly number[]): OutageYears {
+  const { year } = intact;
+  const { steps, study } = year;
+  const { flow } = area;
+  if (!area.solve(calm)) return { states: [], radial: [], solves: 0 };
+  const screen = new VoltageScreen(year, area);
   const dead = flow.unsupplied().buses.length;
   const islands = flow.islandSlacks().length;
   const radial: string[] = [];
   let solves = 0;
 
-  const judge = (outage: Outage): State[] => {
-    year.solve(calm);
+  const judge = ({ id, branches }: Outage): State[] => {
+    const outage = { id, branches: branches.map((n) => area.branches[n]) };
     if (flow.unsupplied().buses.length > dead || flow.islandSlacks().length > islands) {
       radial.push(outage.id);
       return [];
     }
-    const state = new State(year, outage, year.factors.outage(outage));
+    const state = new State(year, outage, area, year.factors.outage(outage));
+    const [k] = outage.branches;
+    const current = magnitudes({ p: year.p[k], q: year.q[k] });
+    screen.begin(current, peaks[k]);
     const near = new Map<number, boolean>(intact.failed.map((t) => [t, false]));
     const solve = (t: number): boolean => {
       if (!near.has(t)) {
         solves++;
-        near.set(t, year.solve(t) ? state.read(t, intact) : state.failed.push(t) > 0);
+        const isSolved = area.solveFromKeptTaps(t);
+        if (isSolved) screen.read(t);
+        else state.failed.push(t);
+        near.set(t, !isSolved || state.read(area, t, intact));
       }
       return near.get(t) === true;
     };
@@ -96,19 +120,19 @@ export function solveOutages(year: Year, intact: State): OutageYears {
       const from = (SOLVED_FROM * reading.limit) / Math.max(1, magnitude(reading, worst) / estimates[worst]);
       for (let t = 0; t < steps; t++) if (estimates[t] >= from) solve(t);
     }
-    const [k] = outage.branches;
-    for (const stress of [magnitudes({ p: year.p[k], q: year.q[k] }), ...stresses]) {
-      if (!solve(argMax(stress))) continue;
+    if (solve(argMax(current))) {
       let calmSteps = 0;
-      for (const t of [...stress.keys()].sort((a, b) => stress[b] - stress[a])) {
+      for (const t of [...current.keys()].sort((a, b) => current[b] - current[a])) {
         calmSteps = solve(t) ? 0 : calmSteps + 1;
         if (calmSteps >= PATIENCE) break;
       }
     }
+    for (const t of [...extremeSteps(year, k), ...screen.tightSteps]) solve(t);
+    screen.search(solve);
     if (study.limits.everyOutageHour || !state.takenOver) for (let t = 0; t < steps; t++) solve(t);
     state.failed.sort((a, b) => a - b);
     return [state];
   };
-  const states = mapOutages(flow, distinctOutages(year), judge).flat();
+  const states = mapOutages(flow, distinctOutages(area), judge).flat();
   return { states, radial, solves };
 }

@@ -2,6 +2,7 @@ import type { Outage } from "../../network/contingency.js";
 import { type Branch, isInService } from "../../network/model.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { capacityMva } from "../banks.js";
+import type { AreaFlow } from "./area-flow.js";
 import type { Element, Year } from "./year.js";
 
 export type LimitKind = "overload" | "reverse" | "undervoltage" | "overvoltage" | "angle";
@@ -32,7 +33,7 @@ export function magnitude({ p, q }: Pick<Reading, "p" | "q">, t: number): number
 export class State {
   readonly readings = new Map<string, Reading>();
   /** The steps without a solution. */
-  readonly failed: number[] = [];
+  failed: number[] = [];
   /** Each element's highest current over its rating, and over its limit. */
   readonly peakLoading: Float64Array;
   readonly peakUse: Float64Array;
@@ -41,12 +42,15 @@ export class State {
   private readonly followed = new Map<number, Reading & Required<Pick<Reading, "element" | "q">>>();
   /** By branch: its rating over its limit. */
   private readonly usePerLoading: Float64Array;
-  private readonly joining: Int32Array;
+  /** By branch: whether it joins its ends. */
+  private readonly joins: Uint8Array;
   private readonly maxTangent: number;
 
   constructor(
     readonly year: Year,
     readonly outage?: Outage,
+    /** The area of the outage. The others do not feel it. */
+    readonly area?: AreaFlow,
     /** See `ShiftFactors.outage`. */
     readonly takenOver?: Float32Array,
   ) {
@@ -60,7 +64,7 @@ export class State {
       }
     }
     const joins = (it: Branch, k: number): boolean => isInService(it) && !it.openAt && !outage?.branches.includes(k);
-    this.joining = Int32Array.from(network.branches.keys()).filter((k) => joins(network.branches[k], k));
+    this.joins = new Uint8Array(network.branches.map((it, k) => Number(joins(it, k))));
     this.maxTangent = Math.tan(study.limits.maxAngleDeg * RADIANS_PER_DEGREE);
   }
 
@@ -106,22 +110,23 @@ export class State {
     return reading;
   }
 
-  /** Takes in the solution that stands in the year's flow. Tells whether an outage drove a voltage or angle near its limit. */
-  read(t: number, intact?: State): boolean {
-    const loadings = this.year.flow.loadings();
-    this.readCurrents(t, loadings, intact);
-    const isWide = this.readAngles(t, loadings);
-    return this.readVoltages(t) || isWide;
+  /** Takes in the solution that stands in an area's flow. Tells whether an angle is near its limit. */
+  read(area: AreaFlow, t: number, intact?: State): boolean {
+    const loadings = area.flow.loadings();
+    this.readCurrents(area, t, loadings, intact);
+    this.readVoltages(area, t);
+    return this.readAngles(area, t, loadings);
   }
 
-  private readCurrents(t: number, loadings: Float64Array, intact?: State): void {
+  private readCurrents({ flow, branches }: AreaFlow, t: number, loadings: Float64Array, intact?: State): void {
     const { peakLoading, peakUse, usePerLoading } = this;
-    const { elementOf, flow } = this.year;
-    for (let k = 0; k < loadings.length; k++) {
-      const e = elementOf[k];
-      if (e < 0 || !(loadings[k] > peakLoading[e] || loadings[k] * usePerLoading[k] > peakUse[e])) continue;
-      peakLoading[e] = Math.max(peakLoading[e], loadings[k]);
-      peakUse[e] = Math.max(peakUse[e], loadings[k] * usePerLoading[k]);
+    const { elementOf, placeOf } = this.year;
+    for (let n = 0; n < loadings.length; n++) {
+      const e = elementOf[branches[n]];
+      const use = loadings[n] * usePerLoading[branches[n]];
+      if (e < 0 || !(loadings[n] > peakLoading[e] || use > peakUse[e])) continue;
+      peakLoading[e] = Math.max(peakLoading[e], loadings[n]);
+      peakUse[e] = Math.max(peakUse[e], use);
       if (peakUse[e] > 1 + TOLERANCE && intact && intact.peakUse[e] <= 1) this.follow(e);
     }
     if (this.followed.size === 0) return;
@@ -129,9 +134,9 @@ export class State {
     for (const { element, p, q, limit } of this.followed.values()) {
       let [use, mw, mvar] = [0, 0, 0];
       for (const k of element.branches) {
-        use = Math.max(use, loadings[k] * usePerLoading[k]);
-        mw += powers[4 * k];
-        mvar += powers[4 * k + 1];
+        use = Math.max(use, loadings[placeOf[k]] * usePerLoading[k]);
+        mw += powers[4 * placeOf[k]];
+        mvar += powers[4 * placeOf[k] + 1];
       }
       const scale = (use * limit) / (Math.sqrt(mw * mw + mvar * mvar) || 1);
       p[t] = mw * scale;
@@ -139,16 +144,16 @@ export class State {
     }
   }
 
-  private readAngles(t: number, loadings: Float64Array): boolean {
-    const { year, joining, maxTangent } = this;
-    const v = year.flow.phasors();
+  private readAngles(area: AreaFlow, t: number, loadings: Float64Array): boolean {
+    const { year, joins, maxTangent } = this;
+    const v = area.flow.phasors();
     let isNear = false;
-    for (let n = 0; n < joining.length; n++) {
-      if (loadings[joining[n]] < year.narrowBelow[joining[n]]) continue;
-      const tangent = Math.abs(year.tangent(v, joining[n]));
+    for (let n = 0; n < loadings.length; n++) {
+      const at = area.branches[n];
+      if (!joins[at] || loadings[n] < year.narrowBelow[at]) continue;
+      const tangent = Math.abs(area.tangent(v, n));
       if (tangent < 0.8 * maxTangent) continue;
       isNear = true;
-      const at = joining[n];
       const reading = this.readings.get(`angle ${at}`) ?? {
         ...({ kind: "angle", name: year.network.branches[at].id, at } as const),
         p: new Float32Array(year.steps),
@@ -160,24 +165,22 @@ export class State {
     return isNear;
   }
 
-  private readVoltages(t: number): boolean {
-    const { live, minVm, maxVm, flow } = this.year;
-    const vm = flow.vm();
-    let isNear = false;
+  private readVoltages({ flow, live, buses }: AreaFlow, t: number): void {
+    const { minVm, maxVm } = this.year;
+    const voltages = flow.vm();
     for (let n = 0; n < live.length; n++) {
-      const i = live[n];
-      if (vm[i] === 0) continue;
-      if (vm[i] < this.minVm) this.minVm = vm[i];
-      if (vm[i] > this.maxVm) this.maxVm = vm[i];
-      const room = Math.min(vm[i] - minVm[i], maxVm[i] - vm[i]);
-      if (room > 0.01 || !this.outage) continue;
+      const i = buses[live[n]];
+      const vm = voltages[live[n]];
+      if (vm === 0) continue;
+      if (vm < this.minVm) this.minVm = vm;
+      if (vm > this.maxVm) this.maxVm = vm;
+      const room = Math.min(vm - minVm[i], maxVm[i] - vm);
+      if (room >= -TOLERANCE || !this.outage) continue;
       const before = Math.min(this.year.vm[i][t] - minVm[i], maxVm[i] - this.year.vm[i][t]);
       if (before < -TOLERANCE) continue;
-      isNear ||= room < before - 0.002;
-      const reading = room < -TOLERANCE ? this.followVoltage(i, vm[i] < minVm[i]) : undefined;
-      if (reading) reading.p[t] = Math.sign(reading.limit) * vm[i];
+      const reading = this.followVoltage(i, vm < minVm[i]);
+      if (reading) reading.p[t] = Math.sign(reading.limit) * vm;
     }
-    return isNear;
   }
 
   followVoltage(at: number, isLow: boolean): Reading | undefined {

@@ -1,11 +1,12 @@
-import { busIndex } from "../../network/bus-index.js";
+import { injectionsOf } from "../../network/injections.js";
 import { type Branch, isInService, type Network } from "../../network/model.js";
-import { PowerFlow } from "../../network/power-flow.js";
-import { bindSeries } from "../../network/series.js";
+import type { BusSeries } from "../../network/series.js";
 import { perUnit, RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { voltageLimits } from "../../network/violations.js";
 import { reinforced } from "../banks.js";
 import { type GridStudy, grownSeries, type Plan, type Schedules, stepsOf } from "../study.js";
+import { AreaFlow } from "./area-flow.js";
+import { areasOf } from "./areas.js";
 import { ShiftFactors } from "./shift-factors.js";
 
 /** What has a thermal limit: a station's units together, or any other rated branch. */
@@ -13,6 +14,21 @@ export interface Element {
   readonly name: string;
   readonly branches: readonly number[];
   readonly station?: number;
+}
+
+/** The planning year's loads and renewables, and the batteries' schedules, as series for a power flow. */
+export function seriesOf(study: GridStudy, schedules: Schedules): BusSeries[] {
+  const own = injectionsOf(study.network).generationMw;
+  const series = grownSeries(study);
+  const generating = new Set(series.flatMap((it) => (it.quantity === "generationMw" ? [String(it.bus)] : [])));
+  const batteries = study.stations.flatMap(({ bus: i }, s) => {
+    const [values, bus] = [schedules[s], study.network.buses[i].id];
+    if (!values) return [];
+    const fixed = generating.has(String(bus)) ? 0 : own[i];
+    generating.add(String(bus));
+    return [{ bus, quantity: "generationMw" as const, values: fixed ? values.map((mw) => mw + fixed) : values }];
+  });
+  return [...series, ...batteries];
 }
 
 /** A plan's network in the planning year, ready to solve any step. It keeps the intact network's year. */
@@ -25,7 +41,13 @@ export class Year {
   readonly elementOf: Int32Array;
   readonly narrowBelow: Float64Array;
   readonly factors: ShiftFactors;
-  readonly flow: PowerFlow;
+  /** The loads, renewables and batteries. */
+  readonly series: readonly BusSeries[];
+  readonly areas: readonly AreaFlow[];
+  /** A slack's bus is in several areas, and this has one of them. */
+  readonly areaOfBus: AreaFlow[] = [];
+  /** By branch: its place in its area. */
+  readonly placeOf: Int32Array;
   readonly steps: number;
   /** The buses with supply, and every bus's voltage limits. */
   readonly live: readonly number[];
@@ -36,10 +58,7 @@ export class Year {
   readonly q: Float32Array[];
   /** By bus and step. */
   readonly vm: Float32Array[];
-  private readonly ends: Int32Array;
-  private readonly shifts: Float64Array;
   private readonly ratings: Float64Array;
-  private readonly setStep: (step: number) => void;
 
   constructor(
     readonly study: GridStudy,
@@ -69,63 +88,42 @@ export class Year {
       return branch.ratingMva ? (sine * network.baseMva) / (Math.hypot(r, x - xc) * branch.ratingMva) : 0;
     });
     this.factors = new ShiftFactors(network);
-    this.flow = new PowerFlow(network, { regulate: true, qLimits: study.limits.generatorMvar });
-    this.setStep = this.bind(this.flow);
-    const dead = new Set(this.flow.unsupplied().buses);
-    this.live = [...buses.keys()].filter((i) => isInService(buses[i]) && !buses[i].internal && !dead.has(buses[i].id));
+    this.series = seriesOf(study, schedules);
+    this.areas = areasOf(network).map((area) => new AreaFlow(area, this.series, study.limits));
+    this.placeOf = new Int32Array(branches.length);
+    for (const area of this.areas) {
+      for (const i of area.buses) this.areaOfBus[i] = area;
+      for (const [n, k] of area.branches.entries()) this.placeOf[k] = n;
+    }
+    const live = new Set(this.areas.flatMap((area) => Array.from(area.live, (n) => area.buses[n])));
+    this.live = [...buses.keys()].filter((i) => live.has(i));
     this.minVm = Float64Array.from(buses, (bus) => voltageLimits(bus)[0]);
     this.maxVm = Float64Array.from(buses, (bus) => voltageLimits(bus)[1]);
     [this.p, this.q, this.vm] = [branches, branches, buses].map((all) => all.map(() => new Float32Array(this.steps)));
-    this.ends = new Int32Array(branches.flatMap(({ from, to }) => [busIndex(network, from), busIndex(network, to)]));
-    const turn = ({ shiftDeg = 0 }: Branch): number => shiftDeg * RADIANS_PER_DEGREE;
-    this.shifts = new Float64Array(branches.flatMap((it) => [Math.cos(turn(it)), Math.sin(turn(it))]));
     this.ratings = Float64Array.from(branches, ({ ratingMva = 0 }) => ratingMva);
   }
 
-  /** The function that writes a step's loads, renewables and batteries into `flow`. */
-  bind(flow: PowerFlow): (step: number) => void {
-    const { study, schedules, network } = this;
-    const own = flow.injections.generationMw.slice();
-    const series = grownSeries(study);
-    const generating = new Set(series.flatMap((it) => (it.quantity === "generationMw" ? [String(it.bus)] : [])));
-    const batteries = study.stations.flatMap(({ bus: i }, s) => {
-      const [values, bus] = [schedules[s], network.buses[i].id];
-      if (!values) return [];
-      const fixed = generating.has(String(bus)) ? 0 : own[i];
-      generating.add(String(bus));
-      return [{ bus, quantity: "generationMw" as const, values: fixed ? values.map((mw) => mw + fixed) : values }];
-    });
-    return bindSeries(flow, [...series, ...batteries]);
-  }
-
-  solve(step: number): boolean {
-    this.setStep(step);
-    return this.flow.solve();
-  }
-
-  /** Keeps the solution that stands in `flow` as the intact state of `step`. */
-  keep(step: number): void {
-    const { flow, ratings, p, q } = this;
-    const [powers, loadings, vm] = [flow.branchPowers(), flow.loadings(), flow.vm()];
-    for (let k = 0; k < ratings.length; k++) {
-      const mw = powers[4 * k];
-      const mvar = powers[4 * k + 1];
-      const scale = ratings[k] ? (loadings[k] * ratings[k]) / (Math.sqrt(mw * mw + mvar * mvar) || 1) : 1;
+  /** Keeps the solution that stands in an area's flow as the intact state of `step`. */
+  keep({ flow, buses, branches }: AreaFlow, step: number): void {
+    const { ratings, p, q } = this;
+    const powers = flow.branchPowers();
+    const loadings = flow.loadings();
+    const vm = flow.vm();
+    for (let n = 0; n < branches.length; n++) {
+      const k = branches[n];
+      const mw = powers[4 * n];
+      const mvar = powers[4 * n + 1];
+      const scale = ratings[k] ? (loadings[n] * ratings[k]) / (Math.sqrt(mw * mw + mvar * mvar) || 1) : 1;
       p[k][step] = mw * scale;
       q[k][step] = mvar * scale;
     }
-    for (let i = 0; i < vm.length; i++) this.vm[i][step] = vm[i];
+    for (let n = 0; n < buses.length; n++) this.vm[buses[n]][step] = vm[n];
   }
 
-  /** The tangent of the angle across branch `k`, net of its shift; very large from 90° on. */
-  tangent(v: Float64Array, k: number): number {
-    const i = 2 * this.ends[2 * k];
-    const j = 2 * this.ends[2 * k + 1];
-    const re = v[i] * v[j] + v[i + 1] * v[j + 1];
-    const im = v[i + 1] * v[j] - v[i] * v[j + 1];
-    const cos = this.shifts[2 * k];
-    const sin = this.shifts[2 * k + 1];
-    return (im * cos - re * sin) / Math.max(1e-9, re * cos + im * sin);
+  /** Lets the step before stand in for one without a solution. */
+  carryOver({ buses, branches }: AreaFlow, step: number): void {
+    for (const k of branches) for (const values of [this.p[k], this.q[k]]) values[step] = values[step - 1] ?? 0;
+    for (const i of buses) this.vm[i][step] = this.vm[i][step - 1] ?? 1;
   }
 
   /** The current that a branch may carry, as MVA. */

@@ -3,10 +3,10 @@ import { bankLosses } from "../banks.js";
 import type { Limit } from "../check/limits.js";
 import { bankCosts, batteryAccount, totalOf } from "../costs.js";
 import { bankIndex, batteryOf, type GridStudy, type Plan, type Schedules, yearHoursPerStep } from "../study.js";
-import { dutiesAt, excessOf, isOwn, isSameFor, shortfallOf } from "./duties.js";
+import { dutiesAt, excessOf, isOwn, isSameFor, passes, shortfallOf } from "./duties.js";
 import type { SearchModel, Site } from "./model.js";
 import { LEAST_EXCESS_MW, leastMissed, Need, type Row } from "./requirements.js";
-import { type Duties, Scheduler } from "./schedule.js";
+import type { Duties, Scheduler } from "./schedule.js";
 import type { Surroundings } from "./surroundings.js";
 
 export interface BuiltModel {
@@ -55,17 +55,16 @@ interface Priced extends Pick<Site, "cost" | "deviation" | "absorbed"> {
 
 /** Builds the search model from a list of limits. When the list changes, only the stations that it touches are run again. */
 export class ModelBuilder {
-  private readonly scheduler: Scheduler;
   private readonly excessAt: ReturnType<typeof excessCache>;
   private readonly needs = new Map<Limit, Need[]>();
   private readonly priced: Priced[] = [];
 
   constructor(
     private readonly study: GridStudy,
+    private readonly scheduler: Scheduler,
     private readonly surroundings: readonly Surroundings[],
     private readonly deviation: number,
   ) {
-    this.scheduler = new Scheduler(study);
     this.excessAt = excessCache(study);
   }
 
@@ -75,7 +74,7 @@ export class ModelBuilder {
       limit.capacity.flatMap((capacity, bank) => {
         if (isOwn(limit) || !Number.isFinite(capacity)) return [];
         const excess = this.excessAt(limit, bank);
-        return excess.some((mw) => mw > LEAST_EXCESS_MW) ? [new Need(this.study, limit, bank, excess)] : [];
+        return passes(excess, LEAST_EXCESS_MW) ? [new Need(this.study, limit, bank, excess)] : [];
       });
     this.needs.set(limit, needs);
     return needs;

@@ -33,6 +33,12 @@ export function excessOf(study: GridStudy, limit: Limit, bank: number): Float32A
   return excess;
 }
 
+/** Whether an excess is above `mw` in any step. */
+export function passes(excess: Float32Array, mw: number): boolean {
+  for (let t = 0; t < excess.length; t++) if (excess[t] > mw) return true;
+  return false;
+}
+
 function openRange(steps: number): Range {
   return { least: new Float64Array(steps).fill(-1e9), most: new Float64Array(steps).fill(1e9) };
 }

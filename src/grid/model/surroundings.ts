@@ -5,6 +5,7 @@ import { maximum, mean, sum } from "../../numerics/vectors.js";
 import type { Check } from "../check/check.js";
 import { shareBehind, voltageRise } from "../check/limits.js";
 import { responsesAt } from "../check/responses.js";
+import { bandsOf } from "../check/voltage-screen.js";
 import { grownSeries } from "../study.js";
 
 /** What the network without measures looks like from one station. */
@@ -25,11 +26,7 @@ const STRIDE = 97;
 export function surroundingsOf({ intact, verdict }: Check): Surroundings[] {
   const { study, network, units, live, vm, steps, factors, p, q } = intact.year;
   const response = responsesAt(intact, verdict.peakStep);
-  const bands = [
-    ...network.branches.map((it) => it.tapChanger?.holds),
-    ...network.shunts.map((it) => it.switched?.holds),
-  ];
-  const held = new Set(bands.flatMap((band) => (band ? [busIndex(network, band.bus)] : [])));
+  const held = bandsOf(network);
   const free = live.filter((i) => !held.has(i));
   const reactances = network.branches.map((branch) => Math.abs(perUnit(network, branch).x));
   const energies = grownSeries(study).map((it) => ({

@@ -1,0 +1,81 @@
+import { busIndex, findBus } from "../../network/bus-index.js";
+import { type Branch, isInService, type Network } from "../../network/model.js";
+import { PowerFlow } from "../../network/power-flow.js";
+import { withTap } from "../../network/regulation.js";
+import { type BusSeries, bindSeries } from "../../network/series.js";
+import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
+import type { GridStudy } from "../study.js";
+import type { Area } from "./areas.js";
+
+/** An area's power flow, ready to solve any step. Its own places of buses and branches are written `n`. */
+export class AreaFlow implements Area {
+  readonly network: Network;
+  readonly buses: Int32Array;
+  readonly branches: Int32Array;
+  readonly flow: PowerFlow;
+  /** Its own places of the buses with supply. */
+  readonly live: Int32Array;
+  /** Its own places of the transformers that regulate, and by step their taps with all in service. */
+  private readonly tapped: number[];
+  private taps = new Float32Array();
+  private readonly setStep: (step: number) => void;
+  private readonly ends: Int32Array;
+  private readonly shifts: Float64Array;
+
+  /** With `limits`, taps and shunts regulate. Without, they rest. */
+  constructor({ network, buses, branches }: Area, series: readonly BusSeries[], limits?: GridStudy["limits"]) {
+    this.network = network;
+    this.buses = buses;
+    this.branches = branches;
+    this.flow = new PowerFlow(network, limits && { regulate: true, qLimits: limits.generatorMvar });
+    this.setStep = bindSeries(
+      this.flow,
+      series.filter(({ bus }) => findBus(network, bus) !== undefined),
+    );
+    const dead = new Set(this.flow.unsupplied().buses);
+    this.live = Int32Array.from(buses.keys()).filter((n) => {
+      const bus = network.buses[n];
+      return isInService(bus) && !bus.internal && !dead.has(bus.id);
+    });
+    this.tapped = [...branches.keys()].filter((n) => network.branches[n].tapChanger?.holds);
+    const turn = ({ shiftDeg = 0 }: Branch): number => shiftDeg * RADIANS_PER_DEGREE;
+    this.ends = new Int32Array(
+      network.branches.flatMap((it) => [busIndex(network, it.from), busIndex(network, it.to)]),
+    );
+    this.shifts = new Float64Array(network.branches.flatMap((it) => [Math.cos(turn(it)), Math.sin(turn(it))]));
+  }
+
+  solve(step: number): boolean {
+    this.setStep(step);
+    return this.flow.solve();
+  }
+
+  /** Notes where the taps stand in `step` with all in service. */
+  keepTaps(step: number, steps: number): void {
+    if (this.taps.length === 0 && this.tapped.length > 0) this.taps = new Float32Array(steps * this.tapped.length);
+    const { tapped, taps, flow } = this;
+    for (let r = 0; r < tapped.length; r++)
+      taps[step * tapped.length + r] = flow.branches[tapped[r]].tapChanger?.position ?? 0;
+  }
+
+  /** Solves `step` with the taps starting where they were noted, as they would when an outage strikes in that step. */
+  solveFromKeptTaps(step: number): boolean {
+    const { tapped, taps, flow } = this;
+    for (let r = 0; r < tapped.length; r++) {
+      const [branch, position] = [flow.branches[tapped[r]], taps[step * tapped.length + r]];
+      if (branch.tapChanger?.position !== position) flow.setBranch(tapped[r], withTap(branch, position));
+    }
+    return this.solve(step);
+  }
+
+  /** The tangent of the angle across branch `n`, net of its shift; very large from 90° on. */
+  tangent(v: Float64Array, n: number): number {
+    const i = 2 * this.ends[2 * n];
+    const j = 2 * this.ends[2 * n + 1];
+    const re = v[i] * v[j] + v[i + 1] * v[j + 1];
+    const im = v[i + 1] * v[j] - v[i] * v[j + 1];
+    const cos = this.shifts[2 * n];
+    const sin = this.shifts[2 * n + 1];
+    return (im * cos - re * sin) / Math.max(1e-9, re * cos + im * sin);
+  }
+}

@@ -1,0 +1,106 @@
+import { busIndex } from "../../network/bus-index.js";
+import type { Network, VoltageBand } from "../../network/model.js";
+import type { AreaFlow } from "./area-flow.js";
+import { TOLERANCE } from "./state.js";
+import type { Year } from "./year.js";
+
+/** An outage is taken to move a voltage by up to this many times what the solved steps have shown. */
+const SAFETY = 1.5;
+/** Taps move voltages whatever the flow, so no step is taken to be milder than this share of the worst. */
+const LEAST_SEVERITY = 0.5;
+
+/** One limit of one bus. */
+interface Side {
+  /** The bus's place in the area, and its intact voltages. */
+  readonly n: number;
+  readonly vm: Float32Array;
+  /** The room in a step is `sign × (vm − limit)`. */
+  readonly sign: number;
+  readonly limit: number;
+  readonly leastRoom: number;
+  /** With this much room, a regulator has the bus in its band, and what moved it there says nothing of other steps. */
+  readonly heldRoom: number;
+}
+
+/** The bands that taps and switched shunts hold, by the place of their bus. */
+export function bandsOf(network: Network): Map<number, VoltageBand> {
+  const bands = [
+    ...network.branches.map((it) => it.tapChanger?.holds),
+    ...network.shunts.map((it) => it.switched?.holds),
+  ];
+  return new Map(bands.flatMap((band) => (band ? [[busIndex(network, band.bus), band]] : [])));
+}
+
+/** Chooses the steps in which an outage could take one of an area's voltages beyond a limit. */
+export class VoltageScreen {
+  /** The steps in which the intact area comes nearest to a lower limit and to an upper one. */
+  readonly tightSteps: readonly number[];
+  private readonly sides: Side[] = [];
+  /** By side: the most room that the outage has taken in a solved step, over that step's severity. */
+  private readonly taken: Float64Array;
+  private readonly screened: Float64Array;
+  private readonly severity: Float32Array;
+
+  constructor(
+    year: Year,
+    private readonly area: AreaFlow,
+  ) {
+    const bands = bandsOf(area.network);
+    this.tightSteps = [1, -1].map((sign) => {
+      let [tightest, least] = [0, Infinity];
+      for (const n of area.live) {
+        const i = area.buses[n];
+        const [vm, limit] = [year.vm[i], (sign > 0 ? year.minVm : year.maxVm)[i]];
+        let worst = 0;
+        for (let t = 1; t < vm.length; t++) if (sign * vm[t] < sign * vm[worst]) worst = t;
+        const leastRoom = sign * (vm[worst] - limit);
+        const edge = bands.get(n)?.[sign > 0 ? "minVm" : "maxVm"] ?? limit;
+        const heldRoom = sign * (edge - limit) > 0 ? sign * (edge - limit) : Infinity;
+        this.sides.push({ n, vm, sign, limit, leastRoom, heldRoom });
+        if (leastRoom < least) [tightest, least] = [worst, leastRoom];
+      }
+      return tightest;
+    });
+    this.taken = new Float64Array(this.sides.length);
+    this.screened = new Float64Array(this.sides.length);
+    this.severity = new Float32Array(year.steps);
+  }
+
+  /** Turns to an outage whose branch carries `current` in the intact year, and at most `peak`. */
+  begin(current: Float32Array, peak: number): void {
+    this.taken.fill(0);
+    this.screened.fill(TOLERANCE);
+    for (let t = 0; t < current.length; t++) this.severity[t] = Math.max(LEAST_SEVERITY, current[t] / (peak || 1));
+  }
+
+  /** Learns from the solution that stands in the area's flow. */
+  read(t: number): void {
+    const { sides, taken, severity } = this;
+    const after = this.area.flow.vm();
+    for (let s = 0; s < sides.length; s++) {
+      const { n, vm, sign, limit, heldRoom } = sides[s];
+      if (after[n] === 0 || sign * (after[n] - limit) >= heldRoom) continue;
+      taken[s] = Math.max(taken[s], (sign * (vm[t] - after[n])) / severity[t]);
+    }
+  }
+
+  /** Has `solve` take each step at risk, and again with what those steps show, until they show nothing new. */
+  search(solve: (t: number) => unknown): void {
+    const { sides, taken, screened, severity } = this;
+    for (let isNew = true; isNew; ) {
+      isNew = false;
+      for (let s = 0; s < sides.length; s++) {
+        const { vm, sign, limit, leastRoom } = sides[s];
+        const reach = SAFETY * taken[s];
+        if (reach <= screened[s] || reach < leastRoom) continue;
+        screened[s] = reach;
+        isNew = true;
+        for (let t = 0; t < vm.length; t++) {
+          const room = sign * (vm[t] - limit);
+          // What is broken with all in service is not held against an outage.
+          if (room >= -TOLERANCE && room < reach * severity[t]) solve(t);
+        }
+      }
+    }
+  }
+}
