@@ -1,3 +1,4 @@
+import { amount } from "../core/text.js";
 import type { Chart } from "./chart.js";
 
 /** How a value should strike the reader. It is never the only sign: the words say it too. */
@@ -58,6 +59,21 @@ export interface Report {
 export function figuresTable(caption: string, [first, ...titles]: readonly string[], rows: readonly string[][]): Table {
   const columns = [{ title: first }, ...titles.map((title) => ({ title, numeric: true }))];
   return { kind: "table", caption, columns, rows: rows.map((cells) => ({ cells })) };
+}
+
+/** A table of the first `most` items, or nothing when there are none. Columns after the first `texts` are numbers. */
+export function tableOf<T>(
+  caption: string,
+  titles: readonly string[],
+  texts: number,
+  items: readonly T[],
+  most: number,
+  rowOf: (item: T) => Row,
+): Table[] {
+  if (items.length === 0) return [];
+  const cut = items.length > most ? ` (${most} of ${amount(items.length)})` : "";
+  const columns = titles.map((title, i) => ({ title, numeric: i >= texts }));
+  return [{ kind: "table", caption: caption + cut, columns, rows: items.slice(0, most).map(rowOf) }];
 }
 
 export function notices(texts: readonly string[], tone: Tone = "warning"): Part[] {

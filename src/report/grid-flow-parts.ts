@@ -1,7 +1,7 @@
 import { amount, percent } from "../core/text.js";
 import { isInService, type Network } from "../network/model.js";
 import type { Violation } from "../network/violations.js";
-import type { Part, Row, Table } from "./document.js";
+import type { Part } from "./document.js";
 import { type DiagramState, networkDiagram } from "./network-diagram.js";
 
 /** The most rows of a table in the terminal, and on the page. The CSV files hold all. */
@@ -18,21 +18,6 @@ export function share(loading: number | null): string {
 
 export function violationText({ kind, id, value }: Violation): string {
   return kind === "overload" ? `${id} at ${percent(value)}` : `bus ${id} at ${pu(value)} p.u.`;
-}
-
-/** A table of the first `most` items, or nothing when there are none. Columns after the first `texts` are numbers. */
-export function tableOf<T>(
-  caption: string,
-  titles: readonly string[],
-  texts: number,
-  items: readonly T[],
-  most: number,
-  rowOf: (item: T) => Row,
-): Table[] {
-  if (items.length === 0) return [];
-  const cut = items.length > most ? ` (${most} of ${amount(items.length)})` : "";
-  const columns = titles.map((title, i) => ({ title, numeric: i >= texts }));
-  return [{ kind: "table", caption: caption + cut, columns, rows: items.slice(0, most).map(rowOf) }];
 }
 
 export function diagram(network: Network, caption: string, state: DiagramState): Part {

@@ -6,8 +6,8 @@ import { voltageLimits, voltageViolation } from "../network/violations.js";
 import { maximum, minimum } from "../numerics/vectors.js";
 import type { Trace } from "./chart.js";
 import type { Part, Report, Section } from "./document.js";
-import { notices } from "./document.js";
-import { BRIEF_ROWS, diagram, pu, share, tableOf } from "./grid-flow-parts.js";
+import { notices, tableOf } from "./document.js";
+import { BRIEF_ROWS, diagram, pu, share } from "./grid-flow-parts.js";
 import { someIds } from "./grid-flow-warnings.js";
 
 const MAX_POINTS = 1000;

@@ -7,8 +7,8 @@ import type { StateResult } from "../network/study.js";
 import { voltageLimits, voltageViolation } from "../network/violations.js";
 import { sum } from "../numerics/vectors.js";
 import type { Part, Report, Section } from "./document.js";
-import { notices } from "./document.js";
-import { BRIEF_ROWS, diagram, PAGE_ROWS, pu, share, tableOf, violationText } from "./grid-flow-parts.js";
+import { notices, tableOf } from "./document.js";
+import { BRIEF_ROWS, diagram, PAGE_ROWS, pu, share, violationText } from "./grid-flow-parts.js";
 
 const SUBJECT = "Power flow";
 

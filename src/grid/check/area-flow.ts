@@ -18,6 +18,7 @@ export class AreaFlow implements Area {
   /** Its own places of the transformers that regulate, and by step their taps with all in service. */
   private readonly tapped: number[];
   private taps = new Float32Array();
+  private readonly atTap: Map<number, Branch>[];
   private readonly setStep: (step: number) => void;
   private readonly ends: Int32Array;
   private readonly shifts: Float64Array;
@@ -38,6 +39,7 @@ export class AreaFlow implements Area {
       return isInService(bus) && !bus.internal && !dead.has(bus.id);
     });
     this.tapped = [...branches.keys()].filter((n) => network.branches[n].tapChanger?.holds);
+    this.atTap = this.tapped.map(() => new Map());
     const turn = ({ shiftDeg = 0 }: Branch): number => shiftDeg * RADIANS_PER_DEGREE;
     this.ends = new Int32Array(
       network.branches.flatMap((it) => [busIndex(network, it.from), busIndex(network, it.to)]),
@@ -63,7 +65,10 @@ export class AreaFlow implements Area {
     const { tapped, taps, flow } = this;
     for (let r = 0; r < tapped.length; r++) {
       const [branch, position] = [flow.branches[tapped[r]], taps[step * tapped.length + r]];
-      if (branch.tapChanger?.position !== position) flow.setBranch(tapped[r], withTap(branch, position));
+      if (branch.tapChanger?.position === position || !isInService(branch)) continue;
+      const known = this.atTap[r].get(position) ?? withTap(this.network.branches[tapped[r]], position);
+      this.atTap[r].set(position, known);
+      flow.setBranch(tapped[r], known);
     }
     return this.solve(step);
   }

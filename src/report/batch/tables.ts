@@ -1,11 +1,12 @@
 import { csvText } from "../csv.js";
-import { type Cell, workbookBytes } from "../workbook.js";
+import { workbookBytes } from "../workbook.js";
 import { type BatchEntry, type DoneEntry, groupedBy } from "./entry.js";
 import { MEASURES, measured } from "./measures.js";
 
-type Column = readonly [string, (entry: BatchEntry) => Cell | boolean];
+type Value = string | number | boolean | null;
+type Column = readonly [string, (entry: BatchEntry) => Value];
 
-function ifDone(read: (entry: DoneEntry) => Cell | boolean | undefined): Column[1] {
+function ifDone(read: (entry: DoneEntry) => Value | undefined): Column[1] {
   return (entry) => (entry.status === "done" ? read(entry) : null) ?? null;
 }
 

@@ -5,7 +5,8 @@ import type { FrontPoint, SensitivityPoint } from "../../grid/result.js";
 import type { Interval } from "../../numerics/statistics.js";
 import { rounded, type Trace } from "../chart.js";
 import type { Part, Report, Section } from "../document.js";
-import { PAGE_ROWS, tableOf } from "../grid-flow-parts.js";
+import { tableOf } from "../document.js";
+import { PAGE_ROWS } from "../grid-flow-parts.js";
 import { planReport } from "./plan.js";
 
 function spread(interval: Interval | null, format: (value: number) => string = amount): string {

@@ -8,7 +8,8 @@ import { busIndex } from "../../network/bus-index.js";
 import { clamp } from "../../numerics/vectors.js";
 import { rounded, type Trace } from "../chart.js";
 import type { Part, Report, Section } from "../document.js";
-import { diagram, PAGE_ROWS, pu, tableOf } from "../grid-flow-parts.js";
+import { tableOf } from "../document.js";
+import { diagram, PAGE_ROWS, pu } from "../grid-flow-parts.js";
 import { answerOf, gapText, problemTable, summaryOf } from "./summary.js";
 
 const COST_TITLES: Readonly<Record<keyof Costs, string>> = {

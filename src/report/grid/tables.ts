@@ -20,11 +20,9 @@ export function* planTables(
   const table = (parts: readonly { name: string; values: Float64Array; scale: number }[]): string => {
     const sums = new Map<string, Float64Array>();
     for (const { name, values, scale } of parts) {
-      const before = sums.get(name);
-      sums.set(
-        name,
-        values.map((value, t) => scale * value + (before?.[t] ?? 0)),
-      );
+      const total = sums.get(name) ?? new Float64Array(values.length);
+      for (let t = 0; t < total.length; t++) total[t] += scale * values[t];
+      sums.set(name, total);
     }
     const columns: CsvColumn[] = [...sums].map(([name, values]) => ({ name, values }));
     return csvText([timestamp, ...columns], 5);

@@ -5,7 +5,7 @@ import type { Trace } from "../../park/simulator.js";
 import type { Site } from "../../park/site.js";
 import { csvText } from "../csv.js";
 
-export function stampsOf(site: Site): string[] {
+function stampsOf(site: Site): string[] {
   return Array.from(site.timeline.localMinutes, localStamp);
 }
 

@@ -1,10 +1,10 @@
+import { wallClock } from "../../core/timeline.js";
 import { sizeName } from "../../park/choice.js";
 import type { PlannedPark } from "../../park/plan.js";
 import { rounded } from "../chart.js";
 import { type Cell, type Sheet, workbookBytes } from "../workbook.js";
 import { CAUSES } from "./costs.js";
 import { focusOf } from "./focus.js";
-import { stampsOf } from "./schedules.js";
 import { answerOf } from "./summary.js";
 
 /** A sheet with a row for each item, or none if there are no items. */
@@ -98,7 +98,10 @@ export function parkWorkbook(planned: PlannedPark): Promise<Uint8Array> {
     {
       name: "Schedule",
       header: ["Local time", ...series.map(([title]) => title)],
-      rows: stampsOf(site).map((stamp, t) => [stamp.replace("T", " "), ...columns.map((values) => values[t])]),
+      rows: Array.from(site.timeline.localMinutes, (minute, t) => [
+        wallClock(minute),
+        ...columns.map((values) => values[t]),
+      ]),
     },
   ]);
 }
