@@ -8,11 +8,11 @@ import { json } from "node:stream/consumers";
 import { root } from "./measure.js";
 
 /** Starts `headroom serve` on a free port. `call` sends a body of text or bytes to its API, and returns the answer. */
-export async function serve() {
+export async function serve({ keepAlive = true } = {}) {
   const data = mkdtempSync(join(tmpdir(), "headroom-bench-"));
   const args = [join(root, "dist/cli/main.js"), "serve", "--port", "0", "--data", data, "--json"];
   const server = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
-  const agent = new Agent({ keepAlive: true });
+  const agent = new Agent({ keepAlive });
   const { url } = JSON.parse(await once(server.stdout, "data"));
   return {
     async call(method, path, body) {

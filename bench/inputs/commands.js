@@ -63,9 +63,10 @@ export const COMMANDS = [
   }),
   grid("grid flow --n-1", "buses", (folder, size) => {
     scaledNetwork(folder, size, 1);
+    const solved = "{ const flow = new library.PowerFlow(network); flow.solve(); library.analyseOutages(flow); }";
     return {
       flags: { file: "tiled.m", n1: true },
-      call: `analyseOutages(new library.PowerFlow(await library.readNetwork("tiled.m")))`,
+      call: `readNetwork("tiled.m").then((network) => ${solved})`,
     };
   }),
   grid("grid flow --scale", "buses", (folder, size) => {

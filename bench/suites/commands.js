@@ -83,7 +83,7 @@ const shown = (times) => `${times.map((it) => it?.toFixed(it < 10 ? 2 : 1) ?? "â
 
 export default async function* suite(only = "") {
   const scratch = mkdtempSync(join(tmpdir(), "headroom-bench-"));
-  const server = await serve();
+  const server = await serve({ keepAlive: false });
   try {
     if (!only) yield startUp(scratch);
     for (const { command, kind, grows, prepare } of COMMANDS.filter((it) => it.command.match(only))) {
