@@ -29,6 +29,12 @@ export function listed(items: readonly string[], conjunction: "and" | "or" = "an
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
+/** A user's text, short enough for a message. */
+export function quoted(text: string): string {
+  const line = text.trim().slice(0, 1000).replace(/\s+/g, " ");
+  return `"${line.length > 70 ? `${line.slice(0, 70)}…` : line}"`;
+}
+
 /** Text without control characters, so that a name from a user's file cannot steer a terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n]/gu, " ");

@@ -17,10 +17,14 @@ export function confinedTo<T>(folder: string, work: () => Promise<T>): Promise<T
   return confinement.run(resolve(folder), work);
 }
 
-/** The refusal comes before the disk is asked, so that it tells nothing of what is there. */
-function checkReach(file: string): void {
+/**
+ * The path to open: one written on Windows works on any system. A refusal comes before the disk is asked, so that it
+ * tells nothing of what is there.
+ */
+function reachable(file: string): string {
+  const path = resolve(file.replaceAll("\\", "/"));
   const folder = confinement.getStore();
-  if (folder === undefined || (dirname(resolve(file)) === folder && !file.includes("\0"))) return;
+  if (folder === undefined || (dirname(path) === folder && !file.includes("\0"))) return path;
   throw new InputError("This is not one of the study's own files.", "Upload it, and give its name with no folder.", {
     file: relative(folder, file),
   });
@@ -28,8 +32,7 @@ function checkReach(file: string): void {
 
 /** The names of the files in the same folder as `file`. */
 export async function namesBeside(file: string): Promise<string[]> {
-  checkReach(file);
-  return readdir(dirname(file)).catch(() => []);
+  return readdir(dirname(reachable(file))).catch(() => []);
 }
 
 /** A file's bytes, or why they could not be read. */
@@ -42,7 +45,7 @@ export function withFiles<T>(files: ReadonlyMap<string, HeldFile>, work: () => P
   return inMemory.run(files, work);
 }
 
-function checkSize(file: string, bytes: number, maxBytes: number): void {
+export function checkSize(file: string, bytes: number, maxBytes: number): void {
   if (bytes <= maxBytes) return;
   throw new InputError(
     `The file has ${amount(bytes / MEGABYTE, 1)} MB, and the limit for its kind is ${amount(maxBytes / MEGABYTE)} MB.`,
@@ -51,12 +54,19 @@ function checkSize(file: string, bytes: number, maxBytes: number): void {
   );
 }
 
+function pathRemedy(file: string): string {
+  if (/\p{Cc}/u.test(file)) return "Between double quotes a backslash changes the next letter: use forward slashes.";
+  if (/[\\/]~[\\/]/.test(file)) return "Only a shell knows ~ as the home folder: write the path out.";
+  if (/\/[a-z]:[\\/]/i.test(file)) return "This system has no drive letters: give the path from the study file.";
+  return "Check the path; a path in a study is relative to the study file.";
+}
+
 /** A user's file, refused before it is read when it is larger than `maxBytes`. */
 export async function readInput(file: string, maxBytes: number): Promise<Uint8Array> {
-  checkReach(file);
+  const path = reachable(file);
   const unreadable = ({ code }: { code?: string }): never => {
     const problem = code === "ENOENT" ? "There is no such file." : `The file cannot be read (${code}).`;
-    throw new InputError(problem, "Check the path; a path in a study is relative to the study file.", { file });
+    throw new InputError(problem, pathRemedy(file), { file });
   };
   const files = inMemory.getStore();
   if (files) {
@@ -65,10 +75,10 @@ export async function readInput(file: string, maxBytes: number): Promise<Uint8Ar
     checkSize(file, held.length, maxBytes);
     return held;
   }
-  const found = await stat(file).catch(unreadable);
+  const found = await stat(path).catch(unreadable);
   if (!found.isFile()) throw new InputError("This is not a file.", "Give the path of a file.", { file });
   checkSize(file, found.size, maxBytes);
-  return readFile(file).catch(unreadable);
+  return readFile(path).catch(unreadable);
 }
 
 /** Text from bytes: by the byte order mark if there is one, else by the label `encoding`. */

@@ -1,10 +1,10 @@
 import { closest, distance } from "fastest-levenshtein";
-import { z } from "zod";
+import type { z } from "zod";
 import { listed } from "../core/text.js";
+import { keysOf, type Shape, shapesOf, shapesUnder } from "./schema-shapes.js";
 
 export type KeyPath = readonly PropertyKey[];
 type Issue = z.core.$ZodIssue;
-type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 /** A schema fault in a user's words. */
 export interface Fault {
@@ -30,19 +30,6 @@ export function keyName(path: KeyPath): string {
   return name ? `\`${name.replace(/^\./, "")}\`` : "The file";
 }
 
-/** Every alternative that the schema allows at `path`. */
-function schemasAt(schema: JsonSchema | boolean | undefined, path: KeyPath): JsonSchema[] {
-  if (typeof schema !== "object") return [];
-  const alternatives = (schema.anyOf ?? schema.oneOf ?? []).flatMap((option) => schemasAt(option, path));
-  if (path.length === 0) return [schema, ...alternatives];
-  const [key, ...rest] = path;
-  const child =
-    typeof key === "number"
-      ? (schema.prefixItems?.[key] ?? (schema.items as JsonSchema | undefined))
-      : (schema.properties?.[String(key)] ?? schema.additionalProperties);
-  return [...schemasAt(child, rest), ...alternatives];
-}
-
 function isWrongKind(issue: Issue): boolean {
   return issue.path.length === 0 && (issue.code === "invalid_type" || issue.code === "invalid_value");
 }
@@ -60,15 +47,22 @@ function mostTelling(issues: readonly Issue[]): Issue {
   return { ...inner, path: [...issue.path, ...inner.path] };
 }
 
-function unknownKey(path: KeyPath, key: string, known: string[]): Fault {
+function keyHint(key: string, known: string[]): string {
+  // In `{ price: 0,37 }` the comma ends the value, and the decimals become a key.
+  if (/^\d+$/.test(key)) return "Write numbers with a decimal point and no commas. ";
+  if (/^(\/\/|\/\*)/.test(key)) return "A comment begins with #. ";
+  if (/^\w+[:：=]/.test(key)) return "Put a colon and a space between a key and its value. ";
   const near = closest(key, known) ?? "";
   const isNear = distance(key.toLowerCase(), near.toLowerCase()) <= Math.max(2, near.length / 3);
-  // In `{ price: 0,37 }` the comma ends the value, and the decimals become a key.
-  const hint = /^\d+$/.test(key) ? "Write numbers with a decimal point and no commas. " : "";
+  return isNear ? `Did you mean \`${near}\`? ` : "";
+}
+
+function unknownKey(path: KeyPath, key: string, known: string[]): Fault {
+  const short = key.slice(0, 70);
   return {
     path: [...path, key],
-    problem: `${keyName([...path, key])} is not a known key.`,
-    remedy: `${hint}${isNear ? `Did you mean \`${near}\`? ` : ""}The keys here are ${listed(known)}.`,
+    problem: `${keyName([...path, short])} is not a known key.`,
+    remedy: `${keyHint(short, known)}The keys here are ${listed(known)}.`,
   };
 }
 
@@ -110,12 +104,10 @@ function shown(input: unknown): string {
 export function explainIssue(issues: readonly Issue[], schema: z.ZodType): Fault {
   const issue = mostTelling(issues);
   const { path } = issue;
-  const root = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
-  if (issue.code === "unrecognized_keys") {
-    const known = schemasAt(root, path).flatMap(({ properties }) => Object.keys(properties ?? {}));
-    return unknownKey(path, issue.keys[0], [...new Set(known)]);
-  }
-  const meaning = [path, path.slice(0, -1)].flatMap((at) => schemasAt(root, at)).find((at) => at.description);
+  const root = shapesOf(schema);
+  const shapesAt = (at: KeyPath): Shape[] => at.reduce(shapesUnder, root);
+  if (issue.code === "unrecognized_keys") return unknownKey(path, issue.keys[0], keysOf(shapesAt(path)));
+  const meaning = [path, path.slice(0, -1)].flatMap(shapesAt).find((at) => at.description);
   const about = meaning?.description ? ` ${meaning.description}` : "";
   const expected = expectation(issue);
   if (expected === undefined) {

@@ -1,8 +1,11 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar } from "yaml";
 import type { z } from "zod";
 import { InputError, type Place } from "../core/errors.js";
 import { decodeText, MEGABYTE, readInput } from "./files.js";
 import { explainIssue, type KeyPath } from "./schema-issues.js";
+import { shapesOf } from "./schema-shapes.js";
+import { respelt } from "./yaml-spellings.js";
+import { parseTree } from "./yaml-syntax.js";
 
 export const MAX_YAML_BYTES = 4 * MEGABYTE;
 
@@ -24,26 +27,28 @@ function offsetOf(document: Document, path: KeyPath): number {
 
 /** Parses YAML (or JSON) and checks it. The first fault becomes an `InputError` with file, line and remedy. */
 export function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): CheckedDocument<T> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
-  const at = (offset: number): Place => ({ file, line: lineCounter.linePos(offset).line });
-  const placeOf = (path: KeyPath): Place => at(offsetOf(document, path));
-  const remedy = "Check the indentation (spaces, not tabs), brackets and quotes, and that no key comes twice.";
-  const [syntax] = document.errors;
-  if (syntax) throw new InputError(`This is not valid YAML: ${syntax.message}.`, remedy, at(syntax.pos[0]));
-
-  let raw: unknown;
-  try {
-    raw = document.toJS();
-  } catch (error) {
-    throw new InputError(`This is not valid YAML: ${(error as Error).message}.`, "Check its aliases.", at(0));
+  const { document, placeAt } = parseTree(text, file);
+  const placeOf = (path: KeyPath): Place => placeAt(offsetOf(document, path));
+  // A file is checked once, so compiling a faster check would cost more than it saves.
+  const check = (): z.ZodSafeParseResult<T> => schema.safeParse(document.toJS(), { reportInput: true, jitless: true });
+  let checked = check();
+  if (!checked.success) {
+    respelt(document.contents, shapesOf(schema));
+    checked = check();
   }
-  const checked = schema.safeParse(raw, { reportInput: true });
   if (checked.success) return { data: checked.data, placeOf };
   const fault = explainIssue(checked.error.issues, schema);
   throw new InputError(fault.problem, fault.remedy, placeOf(fault.path));
 }
 
-export async function readYaml<T>(file: string, schema: z.ZodType<T>): Promise<CheckedDocument<T>> {
-  return parseYaml(decodeText(await readInput(file, MAX_YAML_BYTES)), file, schema);
+/** Reads a file, or an object that a program has written. */
+export async function readYaml<T>(
+  source: string | object,
+  schema: z.ZodType<T>,
+): Promise<CheckedDocument<T> & { readonly file: string }> {
+  const [file, text] =
+    typeof source === "string"
+      ? [source, decodeText(await readInput(source, MAX_YAML_BYTES))]
+      : ["study", JSON.stringify(source, null, 1)];
+  return { ...parseYaml(text, file, schema), file };
 }

@@ -94,7 +94,7 @@ export async function fuzz(clean, read, { runs = 100, firstSeed = 1, maxMs = 500
       counts.read++;
     } catch (error) {
       if (!(error instanceof InputError)) throw new Error(`Seed ${seed}: ${error.message}`, { cause: error });
-      if (/\bNaN\b|\bundefined\b/.test(error.message) && !/NaN|undefined/.test(input))
+      if (/\bNaN\b|\bundefined\b/.test(error.message) && !/nan|undefined/i.test(input))
         throw new Error(`Seed ${seed} has a broken message: ${error.message}`);
       counts.refused++;
     }

@@ -7,7 +7,7 @@ import { type BusId, isInService, type Network } from "../../network/model.js";
 import { sum } from "../../numerics/vectors.js";
 import { alignSeries } from "../series/align.js";
 import type { SeriesOptions } from "../series/options.js";
-import { type Quantity, SeriesReader } from "../series/read.js";
+import { type Quantity, SeriesReader, type SeriesReading } from "../series/read.js";
 import { PER_UNIT } from "../series/units.js";
 import type { Fail, GridStudyData } from "./schema.js";
 import { lowSide } from "./stations.js";
@@ -17,11 +17,13 @@ type Path = Parameters<Fail>[0];
 interface Column {
   readonly values: Float64Array;
   readonly isShape: boolean;
+  readonly overruledUnit?: string;
 }
 
 /** Reads a study's series, each once, onto the timeline of the first. */
 export class Profiles {
-  timeline: Timeline | undefined;
+  /** The series that was read first. */
+  first: SeriesReading | undefined;
   readonly warnings = new Set<string>();
   private readonly reader = new SeriesReader();
   private readonly columns = new Map<string, Column>();
@@ -31,6 +33,10 @@ export class Profiles {
     private readonly folder: string,
     private readonly fail: Fail,
   ) {}
+
+  get timeline(): Timeline | undefined {
+    return this.first?.series.timeline;
+  }
 
   private async column(options: SeriesOptions, quantity: Quantity, keep: "weekdays" | "dates"): Promise<Column> {
     const key = JSON.stringify([options, quantity, keep]);
@@ -42,9 +48,9 @@ export class Profiles {
       this.timeline,
     );
     const values = this.timeline ? alignSeries(reading, this.timeline, keep).values : reading.series.values;
-    this.timeline ??= reading.series.timeline;
+    this.first ??= reading;
     for (const warning of reading.warnings) this.warnings.add(`${reading.column}: ${warning}`);
-    this.columns.set(key, { values, isShape: reading.unit === PER_UNIT.name });
+    this.columns.set(key, { values, isShape: reading.unit === PER_UNIT.name, overruledUnit: reading.overruledUnit });
     return this.columns.get(key) as Column;
   }
 
@@ -61,9 +67,14 @@ export class Profiles {
     const options = typeof profile === "string" ? { ...table(), column: profile } : profile;
     const kind = quantity === "loadMvar" && given === undefined && options.unit !== "pu" ? "reactive" : "power";
     const read = given === undefined ? options : { unit: "pu", ...options };
-    const { values, isShape } = await this.column(read, kind, quantity === "generationMw" ? "dates" : "weekdays");
-    if (!isShape && given !== undefined) {
-      this.fail(path, "This profile is a power already, so it takes no size.", "Remove `mw` or `mvar`, or its `unit`.");
+    const { values, isShape, overruledUnit } = await this.column(
+      read,
+      kind,
+      quantity === "generationMw" ? "dates" : "weekdays",
+    );
+    if (given !== undefined && (!isShape || (overruledUnit && options.unit === undefined))) {
+      const remedy = "Remove `mw` or `mvar`, or give its `unit` as pu if it is a shape.";
+      this.fail(path, "This profile is a power already, so it takes no size.", remedy);
     }
     if (isShape && given === undefined && own === 0) {
       this.fail(

@@ -1,13 +1,15 @@
 import { dirname, parse, resolve } from "node:path";
 import { InputError } from "../../core/errors.js";
 import { amount } from "../../core/text.js";
-import { type Timeline, wallClock } from "../../core/timeline.js";
+import { wallClock } from "../../core/timeline.js";
 import type { GridStudy } from "../../grid/study.js";
 import { isInService } from "../../network/model.js";
 import { PowerFlow } from "../../network/power-flow.js";
 import { buildNetwork } from "../network/build-network.js";
 import { readNetwork } from "../network/read-network.js";
-import { parseYaml, readYaml } from "../yaml-document.js";
+import { checkCalendar } from "../series/align.js";
+import type { SeriesReading } from "../series/read.js";
+import { readYaml } from "../yaml-document.js";
 import { Profiles } from "./profiles.js";
 import { type Fail, type GridStudyData, type GridStudyInput, gridStudySchema } from "./schema.js";
 import { stationsOf, studyNetwork } from "./stations.js";
@@ -58,11 +60,7 @@ function warningsOf({ stations, storage, timeline, network, series }: GridStudy,
 
 /** Reads a grid study with its network and profiles. */
 export async function readGridStudy(source: string | GridStudyInput): Promise<LoadedGrid> {
-  const file = typeof source === "string" ? source : "study";
-  const { data, placeOf } =
-    typeof source === "string"
-      ? await readYaml(file, gridStudySchema)
-      : parseYaml(JSON.stringify(source, null, 1), file, gridStudySchema);
+  const { file, data, placeOf } = await readYaml(source, gridStudySchema);
   const fail: Fail = (path, problem, remedy) => {
     throw new InputError(problem, remedy, placeOf(path));
   };
@@ -78,7 +76,9 @@ export async function readGridStudy(source: string | GridStudyInput): Promise<Lo
   const stations = stationsOf(network, data, fail);
   const profiles = new Profiles(data, dirname(file), fail);
   const series = [...(await profiles.loads(network)), ...(await profiles.renewables(network))];
-  const timeline = profiles.timeline as Timeline;
+  const first = profiles.first as SeriesReading;
+  const { timeline } = first.series;
+  checkCalendar(first, { hours: Array.isArray(data.pricePerMwh) }, placeOf(["pricePerMwh"]));
   const steps = timeline.localMinutes.length;
   const options = stations.reduce((total, { banks, batteries }) => total + banks.length * batteries.length, 0);
   if (steps * network.branches.length > MAX_BRANCH_STEPS || steps * options > MAX_OPTION_STEPS) {

@@ -6,10 +6,11 @@ import type { Timeline } from "../../core/timeline.js";
 import type { Expansion } from "../../park/learning/learner.js";
 import { type ParkStudy, parkStudySchema } from "../../park/study.js";
 import { StudyError } from "../../park/study-error.js";
-import { alignSeries } from "../series/align.js";
+import { MAX_DEMAND_CHARGES, type When } from "../../park/tariff/schema.js";
+import { alignSeries, checkCalendar } from "../series/align.js";
 import { type SeriesOptions, seriesOptionsSchema } from "../series/options.js";
 import { type Quantity, SeriesReader, type SeriesReading } from "../series/read.js";
-import { type CheckedDocument, parseYaml, readYaml } from "../yaml-document.js";
+import { type CheckedDocument, readYaml } from "../yaml-document.js";
 import { readExpansion, withExpansionKeys } from "./expansion.js";
 
 export const parkFileSchema = withExpansionKeys(parkStudySchema(seriesOptionsSchema));
@@ -44,13 +45,20 @@ function isSeries(value: unknown): value is SeriesOptions {
   return typeof value === "object" && value !== null && "file" in value;
 }
 
+/** Whether anything in the study goes by the time of day, and by the day of the week. */
+function timedTerms({ tariff, shiftableLoads }: ParkStudy<SeriesOptions>): { hours: boolean; weekdays: boolean } {
+  const prices = [tariff.energy, tariff.exportPrice].flatMap((it) => (Array.isArray(it) && varies(it) ? it : []));
+  const terms: When[] = [...prices, ...tariff.demand.flatMap((it) => [it, ...(it.also ?? [])]), ...shiftableLoads];
+  return { hours: terms.some(({ hours }) => hours), weekdays: terms.some(({ days }) => days) };
+}
+
+function varies(periods: readonly { price: number }[]): boolean {
+  return periods.some(({ price }) => price !== periods[0].price);
+}
+
 /** Reads a park study and its series, and puts them all on the load's timeline. */
 export async function readParkStudy(source: string | ParkStudyInput): Promise<LoadedPark> {
-  const file = typeof source === "string" ? source : "study";
-  const document =
-    typeof source === "string"
-      ? await readYaml(file, parkFileSchema)
-      : parseYaml(JSON.stringify(source, null, 1), file, parkFileSchema);
+  const { file, ...document } = await readYaml(source, parkFileSchema);
   const reader = new SeriesReader();
   const { existing: _existing, typicalDay, ...data } = document.data;
   const loaded = await readSeries({ ...document, data }, file, reader);
@@ -117,7 +125,12 @@ async function readSeries(
       );
     }
     tariff = withImported(tariff, imported);
+    if (tariff.demand.length > MAX_DEMAND_CHARGES) {
+      const problem = `With the rate's, there are ${tariff.demand.length} demand charges, and the limit is ${MAX_DEMAND_CHARGES}.`;
+      throw new InputError(problem, "Join those with the same price.", placeOf(["tariff", "demand"]));
+    }
   }
+  checkCalendar(load, timedTerms({ ...data, tariff }), placeOf(["series", "load"]));
   const study: ParkStudy = {
     ...data,
     series: {

@@ -5,8 +5,8 @@ const money = z.number().min(0).max(1e9);
 const tier = z.looseObject({
   rate: number.nullish(),
   adj: number.nullish(),
-  max: number.nullish(),
-  sell: number.nullish(),
+  max: number.min(0).nullish(),
+  sell: z.number().min(-1e9).max(1e9).nullish(),
   unit: z.string().nullish(),
 });
 const structure = z.array(z.array(tier).max(50)).max(100);

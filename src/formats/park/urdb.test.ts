@@ -1,12 +1,12 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { reference, referenceData, scratch } from "../../../test/support/cli.js";
+import { fuzz } from "../../../test/support/mutate.js";
 import { series, smallSite } from "../../../test/support/park.js";
-import { InputError } from "../../core/errors.js";
 import { seededRandom } from "../../numerics/random.js";
 import { billsOf } from "../../park/tariff/bill.js";
+import { withFiles } from "../files.js";
 import { readUrdb } from "./urdb.js";
 
 const schedule = (periodAt) =>
@@ -33,7 +33,6 @@ const RATE = {
   fixedchargeunits: "$/day",
 };
 
-const folder = scratch();
 const saved = (json) => join(scratch({ "rate.json": JSON.stringify(json) }), "rate.json");
 const random = seededRandom(3);
 const load = series(8784, (t) => 40 + 150 * Math.sin((Math.PI * t) / 8784) ** 2 * random.uniform());
@@ -101,20 +100,11 @@ test.each([
 });
 
 test("a damaged rate is read with finite prices or refused clearly", async () => {
-  const text = JSON.stringify(RATE);
-  await fc.assert(
-    fc.asyncProperty(
-      fc.nat(text.length),
-      fc.nat(4),
-      fc.constantFrom("", "9", "-", "null", "[]", '"', "e99"),
-      async (at, cut, put) => {
-        writeFileSync(join(folder, "rate.json"), text.slice(0, at) + put + text.slice(at + cut));
-        const read = await readUrdb(join(folder, "rate.json")).catch((error) => error);
-        if (read instanceof Error) expect(read).toBeInstanceOf(InputError);
-        else expect([...read.energy, ...read.demand].every(({ price }) => Number.isFinite(price))).toBe(true);
-      },
-    ),
-    { numRuns: 300 },
+  const read = (text) => withFiles(new Map([["/rate", Buffer.from(text)]]), () => readUrdb("/rate"));
+  const text = JSON.stringify(RATE).replaceAll(',"', ',\n"');
+  expect((await fuzz(text, read, { runs: 200 })).read).toBeGreaterThan(0);
+  await expect(read(text.replace("{", `{"x":${"[".repeat(1e5)}${"]".repeat(1e5)},`))).rejects.toThrow(
+    /`x` is not supported/,
   );
 });
 

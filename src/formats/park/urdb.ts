@@ -25,12 +25,14 @@ export interface ImportedTariff extends Pick<Tariff, Charges | "netMetering" | "
 }
 
 const MONTHS = Array.from({ length: 12 }, (_, m) => m + 1);
-const TIER_UNITS: Readonly<Record<string, Period["tierUnit"]>> = {
-  kWh: "kWh",
-  "kWh/kW": "kWh/kW",
-  "kWh daily": "kWh/day",
-  "kWh/kW daily": "kWh/kW/day",
-};
+const TIER_UNITS = new Map(
+  Object.entries({
+    kWh: "kWh",
+    "kWh/kW": "kWh/kW",
+    "kWh daily": "kWh/day",
+    "kWh/kW daily": "kWh/kW/day",
+  } as const),
+);
 
 /** A field that cannot be honoured. The reader adds the file. */
 function refuse(field: string, why: string): never {
@@ -40,9 +42,12 @@ function refuse(field: string, why: string): never {
   );
 }
 
-function saysSomething(value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return Boolean(value);
-  return Object.entries(value).some(([key, inner]) => key !== "max" && key !== "unit" && saysSomething(inner));
+/** No field of the database nests deeper than a structure's tiers, so what does counts as saying something. */
+function saysSomething(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null || depth > 8) return Boolean(value);
+  return Object.entries(value).some(
+    ([key, inner]) => key !== "max" && key !== "unit" && saysSomething(inner, depth + 1),
+  );
 }
 
 /** The one rate in a file: bare, in an API reply, or in a reply that was saved as a JSON string. */
@@ -68,7 +73,8 @@ function rateIn(text: string, ignore: readonly string[]): UrdbRate {
     throw new InputError(explainIssue(checked.error.issues, urdbSchema).problem, "Save the rate with full detail.");
   for (const [field, value] of Object.entries(checked.data)) {
     if (DEMAND_UNIT_FIELDS.includes(field)) {
-      if (String(value).toLowerCase() !== "kw") refuse(field, `bills demand in ${value}, and only kW is supported`);
+      const unit = typeof value === "string" ? value.slice(0, 70) : "another unit";
+      if (unit.toLowerCase() !== "kw") refuse(field, `bills demand in ${unit}, and only kW is supported`);
     } else if (!(field in urdbSchema.shape) && !DESCRIPTIVE_FIELD.test(field) && saysSomething(value))
       refuse(field, "is not supported");
   }
@@ -126,7 +132,7 @@ function energyOf(rate: UrdbRate): Period[] {
     const prices = tiered("energyratestructure", structure, period, rate.fueladjustmentsmonthly?.[month - 1]);
     if (!prices.tiers) return prices;
     const units = new Set(structure[period].slice(0, prices.tiers.length).map(({ unit }) => unit ?? "kWh"));
-    const tierUnit = units.size === 1 ? TIER_UNITS[[...units][0]] : undefined;
+    const tierUnit = units.size === 1 ? TIER_UNITS.get([...units][0]) : undefined;
     return {
       ...prices,
       tierUnit:

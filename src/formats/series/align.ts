@@ -1,4 +1,4 @@
-import { InputError } from "../../core/errors.js";
+import { InputError, type Place } from "../../core/errors.js";
 import { dayNumber, localStamp, MINUTES_PER_DAY, minuteOfDay, type Timeline, wallClock } from "../../core/timeline.js";
 import { maximum, minimum } from "../../numerics/vectors.js";
 import type { SeriesReading } from "./read.js";
@@ -69,6 +69,22 @@ function yearOf(minute: number): number {
 
 function span(minutes: Int32Array): string {
   return `${localStamp(minutes[0]).slice(0, 10)} to ${localStamp(minutes[minutes.length - 1]).slice(0, 10)}`;
+}
+
+/** Refuses a load whose times of day or weekdays are not the site's, in a study that goes by them. */
+export function checkCalendar(
+  { inUtc, calendar }: Pick<SeriesReading, "inUtc" | "calendar">,
+  needs: { readonly hours?: boolean; readonly weekdays?: boolean },
+  place: Place,
+): void {
+  if (inUtc && (needs.hours || needs.weekdays)) {
+    const problem = "The load's stamps are in UTC, and the study's hours are on the site's clock.";
+    throw new InputError(problem, "Give the series its `timeZone`, such as Europe/Berlin or UTC.", place);
+  }
+  if (calendar === "yearless" && needs.weekdays) {
+    const problem = "The load's file has no year, and the tariff goes by the day of the week.";
+    throw new InputError(problem, "Give the series its year with `start`.", place);
+  }
 }
 
 /**

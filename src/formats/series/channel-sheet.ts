@@ -1,39 +1,43 @@
 import { localStamp } from "../../core/timeline.js";
+import { checkCells, checkCount, MAX_COLUMNS, MAX_STEPS } from "./limits.js";
 import type { Sheet } from "./sheet.js";
 
-/** One value of a format that lists each channel's intervals apart. */
-export interface Interval {
-  readonly channel: string;
-  /** Minutes since 1970 in UTC, and the local clock's lead on it. */
-  readonly utc: number;
-  readonly offset: number;
-  readonly value: string;
-  readonly line?: number;
-}
+/** Gathers a format that lists each channel's intervals apart into a sheet with a column a channel. */
+export class ChannelSheet {
+  private readonly columns = new Map<string, number>();
+  private readonly rows = new Map<number, { line?: number; cells: string[] }>();
 
-function stampOf({ utc, offset }: Interval): string {
-  const lead = localStamp(Math.abs(offset)).slice(11);
-  return `${localStamp(utc + offset)}${offset < 0 ? "-" : "+"}${lead}`;
-}
+  constructor(private readonly file: string) {}
 
-/** A sheet with a column a channel. Where a channel has an interval twice, the later is its correction. */
-export function channelSheet(intervals: readonly Interval[], file: string, assumptions: string[]): Sheet {
-  const channels = [...new Set(intervals.map(({ channel }) => channel))];
-  const byTime = new Map<number, { line?: number; cells: string[] }>();
-  for (const interval of intervals) {
-    const row = byTime.get(interval.utc) ?? {
-      line: interval.line,
-      cells: [stampOf(interval), ...channels.map(() => "")],
-    };
-    row.cells[1 + channels.indexOf(interval.channel)] = interval.value;
-    byTime.set(interval.utc, row);
+  /**
+   * `utc` is in minutes since 1970, and `offset` is the local clock's lead on it. Where a channel has an interval twice,
+   * the later is its correction.
+   */
+  set(channel: string, utc: number, offset: number, value: string, line?: number): void {
+    const { columns, rows, file } = this;
+    let [column, row] = [columns.get(channel), rows.get(utc)];
+    if (column === undefined || row === undefined) {
+      const lead = `${offset < 0 ? "-" : "+"}${localStamp(Math.abs(offset)).slice(11)}`;
+      column ??= columns.size + 1;
+      row ??= { line, cells: [localStamp(utc + offset) + lead] };
+      columns.set(channel, column);
+      rows.set(utc, row);
+      checkCount(columns.size + 1, MAX_COLUMNS, "channels", { file });
+      checkCount(rows.size, MAX_STEPS, "intervals", { file });
+      checkCells(rows.size, rows.size * columns.size, file);
+    }
+    while (row.cells.length < column) row.cells.push("");
+    row.cells[column] = value;
   }
-  const rows = [...byTime].sort(([a], [b]) => a - b).map(([, row]) => row);
-  return {
-    file,
-    rows: [["Start", ...channels], ...rows.map(({ cells }) => cells)],
-    selfDescribing: true,
-    assumptions,
-    lineOf: (row: number): number | undefined => rows[row - 1]?.line,
-  };
+
+  sheet(assumption: string): Sheet {
+    const rows = [...this.rows].sort(([a], [b]) => a - b).map(([, row]) => row);
+    return {
+      file: this.file,
+      rows: [["Start", ...this.columns.keys()], ...rows.map(({ cells }) => cells)],
+      selfDescribing: true,
+      assumptions: [assumption],
+      lineOf: (row: number): number | undefined => rows[row - 1]?.line,
+    };
+  }
 }

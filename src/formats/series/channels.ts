@@ -1,9 +1,8 @@
 import { InputError } from "../../core/errors.js";
 import { minuteOfDay, weekday } from "../../core/timeline.js";
-
 import { type Choice, matching, unknownColumn } from "./columns.js";
 import type { SeriesOptions } from "./options.js";
-import { pick, type Records, wallsOf } from "./records.js";
+import { inOrder, pick, type Records, wallsOf } from "./records.js";
 import { placeOf, quoted, quotedList } from "./sheet.js";
 import type { Table } from "./table.js";
 import { type Quantity, unitIn } from "./units.js";
@@ -21,10 +20,14 @@ type Labeller = (index: number) => string;
 /** Pairs of records with the same stamp, other than in the hours when a clock may go back. */
 function twins(records: Records): [number, number][] {
   const { walls, evenStep } = wallsOf(records);
-  if (evenStep || walls.every((wall, i) => i === 0 || wall > walls[i - 1])) return [];
+  if (evenStep) return [];
+  const sorted = inOrder(walls);
+  const repeated = new Set<number>();
+  for (let i = 1; i < sorted.length; i++) if (sorted[i] === sorted[i - 1]) repeated.add(sorted[i]);
   const firstAt = new Map<number, number>();
   const pairs: [number, number][] = [];
   for (let i = 0; i < walls.length && pairs.length < 500; i++) {
+    if (!repeated.has(walls[i])) continue;
     const first = firstAt.get(walls[i]);
     const mayRepeat = (weekday(walls[i]) === 6 && minuteOfDay(walls[i]) <= 240) || records.minutes[first ?? i] >= 1440;
     if (first === undefined) firstAt.set(walls[i], i);

@@ -1,6 +1,6 @@
 import { dayNumber, MINUTES_PER_DAY, minuteOfDay, wallClock, weekday } from "../../core/timeline.js";
 import { maximum, minimum } from "../../numerics/vectors.js";
-import { wallsOf } from "./records.js";
+import { inOrder, wallsOf } from "./records.js";
 import { type Change, COMMON_RULES, loadZone, offsetAt, STEADY, type Zone, zoneOfStamps } from "./zones.js";
 
 /** Values with their stamps as written, the oldest first as far as the file keeps an order. */
@@ -36,11 +36,27 @@ function window({ utc, before, after }: Change): [number, number] {
   return [utc + Math.min(before, after), utc + Math.max(before, after)];
 }
 
-function fitTo(written: Written, zone: Zone, lag: number): Fit {
-  const { days, values, step } = written;
-  const walls = wallsOf(written).walls.map((wall) => Math.round(60 * (wall - lag)) / 60);
-  const near = new Map(zone.changes.map((change) => [dayNumber(window(change)[0]), [] as number[]]));
-  for (let i = 0; i < days.length; i++) if (!Number.isNaN(values[i])) near.get(days[i])?.push(i);
+/** The rows with a value on each day. */
+function rowsByDay({ days, values }: Written): Map<number, number[]> {
+  const byDay = new Map<number, number[]>();
+  let rows: number[] = [];
+  for (let i = 0; i < days.length; i++) {
+    if (days[i] !== days[i - 1]) {
+      rows = byDay.get(days[i]) ?? [];
+      byDay.set(days[i], rows);
+    }
+    if (!Number.isNaN(values[i])) rows.push(i);
+  }
+  return byDay;
+}
+
+/** `walls` are the stamps less `lag`. Those of a day that counts its periods are moved to the clock. */
+function fitTo(
+  written: Written,
+  near: ReadonlyMap<number, number[]>,
+  { zone, lag, walls }: Omit<Fit, "evidence">,
+): Fit {
+  const { values, step } = written;
   let [skips, repeats, zeros, clashes] = [0, 0, 0, 0];
   for (const change of zone.changes) {
     const [from, to] = window(change);
@@ -85,7 +101,7 @@ function instantsOf({ zone, lag, walls }: Fit, values: Float64Array): Float64Arr
 
 /** Whether a row is missing or repeated in the night before or after a Sunday, in the months when clocks change. */
 function hintsAtChanges(walls: Float64Array, { values, step }: Written): boolean {
-  const sorted = walls.filter((_, i) => !Number.isNaN(values[i])).sort();
+  const sorted = inOrder(values.includes(Number.NaN) ? walls.filter((_, i) => !Number.isNaN(values[i])) : walls);
   for (let i = 1; i < sorted.length; i++) {
     const gap = sorted[i] - sorted[i - 1];
     if (gap > 0 && gap < step + 30) continue;
@@ -102,7 +118,11 @@ function hintsAtChanges(walls: Float64Array, { values, step }: Written): boolean
 export async function settleClock(written: Written, timeZone: string | undefined, file: string): Promise<Timed> {
   const { offsets } = written;
   const { walls, evenStep } = wallsOf(written);
-  const zoneNamed = (name: string): Promise<Zone> => loadZone(name, minimum(walls), maximum(walls), file);
+  let span: [number, number] | undefined;
+  const zoneNamed = (name: string): Promise<Zone> => {
+    span ??= [minimum(walls), maximum(walls)];
+    return loadZone(name, ...span, file);
+  };
   const given = timeZone === undefined ? undefined : await zoneNamed(timeZone);
   if (offsets) {
     const instants = walls.map((wall, i) => wall - offsets[i]);
@@ -113,10 +133,15 @@ export async function settleClock(written: Written, timeZone: string | undefined
   }
 
   let best: (Fit & { readonly rule: string }) | undefined;
+  let near: Map<number, number[]> | undefined;
+  const lagged = new Map<number, Float64Array>();
   const tryZone = (zone: Zone, rule: string): void => {
+    near ??= rowsByDay(written);
     // Some exports repeat or skip the hour after the right one.
     for (const lag of [...(written.endStamps ? [written.step, 0] : [0]), ...(given ? [60] : [])]) {
-      const candidate = fitTo(written, zone, lag);
+      const earlier = lagged.get(lag) ?? walls.map((wall) => Math.round(60 * (wall - lag)) / 60);
+      lagged.set(lag, earlier);
+      const candidate = fitTo(written, near, { zone, lag, walls: written.counted ? earlier.slice() : earlier });
       if (candidate.evidence > (best?.evidence ?? 0)) best = { ...candidate, rule };
     }
   };

@@ -2,7 +2,6 @@ import { InputError } from "../../core/errors.js";
 import { titleOf } from "./columns.js";
 import type { Numbers } from "./numbers.js";
 import type { SeriesOptions } from "./options.js";
-
 import { placeOf, quoted } from "./sheet.js";
 import { type Column, preamble, type Table } from "./table.js";
 import { CELSIUS, PER_KWH, PER_UNIT, type Quantity, UNIT_CHOICES, type Unit, unitAlone, unitIn } from "./units.js";
@@ -16,9 +15,11 @@ export interface UnitSource {
   readonly channels: readonly string[];
 }
 
-interface Found {
+export interface FoundUnit {
   readonly unit: Unit;
-  readonly reason: string;
+  readonly unitReason: string;
+  /** The file's own unit, where `unit` overruled it. */
+  readonly overruled?: Unit;
 }
 
 function only(units: readonly (Unit | undefined)[]): Unit | undefined {
@@ -26,8 +27,46 @@ function only(units: readonly (Unit | undefined)[]): Unit | undefined {
   return known.every(({ name }) => name === known[0].name) ? known[0] : undefined;
 }
 
-/** The unit written in each row, after the number or in a column. Rows in another multiple of it are rescaled. */
-function unitOfRows({ table, column, rows, numbers }: UnitSource): Unit | undefined {
+/** Brings rows whose text names another multiple of `unit` into it. */
+function rescaleRows(
+  { table, rows, numbers: { values } }: UnitSource,
+  unit: Unit,
+  textAt: (i: number) => string,
+): void {
+  const known = new Map<string, Unit | undefined>();
+  for (let i = 0; i < values.length; i++) {
+    const text = textAt(i);
+    if (!known.has(text)) known.set(text, unitIn(text));
+    const own = known.get(text) ?? unit;
+    if (own.quantity === unit.quantity && !own.isEnergy === !unit.isEnergy) values[i] *= own.factor / unit.factor;
+    else if (!Number.isNaN(values[i])) {
+      const problem = `This row is in ${own.name}, and its column in ${unit.name}.`;
+      throw new InputError(
+        problem,
+        "Correct it, or choose the rows of one unit with `channel`.",
+        placeOf(table.sheet, rows[i]),
+      );
+    }
+  }
+}
+
+/** Percentages are fractions of a rating. Under a header with %, a spreadsheet may hold the fractions themselves. */
+function takePercentages({ table, column, rows, numbers: { values, suffixes } }: UnitSource, unit: Unit): void {
+  const first = suffixes.indexOf("%");
+  if (first >= 0 && unit !== PER_UNIT) {
+    const remedy = "Give `unit` as pu, and the kW of 100% as `scale`.";
+    throw new InputError(`This is a percentage, not ${unit.name}.`, remedy, placeOf(table.sheet, rows[first]));
+  }
+  if (unit !== PER_UNIT) return;
+  const isHeaded =
+    /%|percent|prozent/i.test(`${column.name} ${column.captions[0]}`) && values.some((value) => value > 2);
+  if (first < 0 && !isHeaded) return;
+  for (let i = 0; i < values.length; i++) if (first < 0 || suffixes[i] === "%") values[i] /= 100;
+}
+
+/** The unit written in each row, after the number or in a column. */
+function unitOfRows(source: UnitSource): Unit | undefined {
+  const { table, column, rows, numbers } = source;
   const { sheet, columns } = table;
   const { values, suffixes } = numbers;
   const first = values.findIndex((value) => !Number.isNaN(value));
@@ -41,16 +80,7 @@ function unitOfRows({ table, column, rows, numbers }: UnitSource): Unit | undefi
   if (!inCell && !holder) return undefined;
   const textAt = (i: number): string => (inCell || !holder ? (suffixes[i] ?? "") : cellAt(i, holder.index));
   const unit = unitIn(textAt(first));
-  const known = new Map<string, Unit | undefined>();
-  for (let i = 0; unit && i < values.length; i++) {
-    if (!known.has(textAt(i))) known.set(textAt(i), unitIn(textAt(i)));
-    const own = known.get(textAt(i)) ?? unit;
-    if (own.quantity === unit.quantity && own.isEnergy === unit.isEnergy) values[i] *= own.factor / unit.factor;
-    else if (!Number.isNaN(values[i])) {
-      const problem = `This row is in ${own.name}, and earlier ones are in ${unit.name}.`;
-      throw new InputError(problem, "Choose the rows of one unit with `channel`.", placeOf(sheet, rows[i]));
-    }
-  }
+  if (unit) rescaleRows(source, unit, textAt);
   return unit;
 }
 
@@ -87,44 +117,45 @@ function unitOfNotes({ table, column, rows }: UnitSource, quantity: Quantity): U
   return only(legends.map(unitIn)) ?? only(fields.map(fitting)) ?? only(titles.map(unitIn).map(fitting));
 }
 
-function writtenUnit(source: UnitSource, quantity: Quantity): Found | undefined {
-  const { column, channels } = source;
+function writtenUnit(source: UnitSource, quantity: Quantity, given?: Unit): FoundUnit | undefined {
+  const { column, channels, numbers } = source;
   const inHeader = unitIn(column.name) ?? only(column.captions.map(unitAlone));
-  if (inHeader) return { unit: inHeader, reason: "as the header says" };
-  const inRows = unitOfRows(source) ?? only(channels.map(unitIn));
-  if (inRows) return { unit: inRows, reason: "as the rows say" };
-  const inNotes = unitOfNotes(source, quantity);
-  return inNotes && { unit: inNotes, reason: "as the file's notes say" };
+  const inRows = inHeader ? undefined : unitOfRows(source);
+  if (inRows) return { unit: inRows, unitReason: "as the rows say" };
+  const inLabels = only(channels.map(unitIn));
+  const unit = inHeader ?? inLabels ?? unitOfNotes(source, quantity);
+  // A cell may name its own unit all the same. A single letter there is a flag, such as E for estimated.
+  const [usual, { suffixes }] = [unit ?? given, numbers];
+  if (usual && suffixes.length > 0) rescaleRows(source, usual, (i) => suffixes[i]?.replace(/^[^W]$/, "") ?? "");
+  return (
+    unit && { unit, unitReason: `as the ${inHeader ? "header says" : inLabels ? "rows say" : "file's notes say"}` }
+  );
 }
 
 /** The unit that the size of the values leaves no doubt about. */
-function evidentUnit(values: Float64Array, quantity: Quantity, isRated: boolean): Found | undefined {
-  const reason = "to judge by their size";
+function evidentUnit(values: Float64Array, quantity: Quantity, isRated: boolean): FoundUnit | undefined {
+  const unitReason = "to judge by their size";
   const beyond = (limit: number): number => values.filter((value) => Math.abs(value) > limit).length / values.length;
-  if (quantity === "power" && isRated && beyond(1.2) === 0) return { unit: PER_UNIT, reason };
-  if (quantity === "price" && beyond(2) < 0.05) return { unit: PER_KWH, reason };
-  return quantity === "temperature" && beyond(52) === 0 ? { unit: CELSIUS, reason } : undefined;
+  if (quantity === "power" && isRated && beyond(1.2) === 0) return { unit: PER_UNIT, unitReason };
+  if (quantity === "price" && beyond(2) < 0.05) return { unit: PER_KWH, unitReason };
+  return quantity === "temperature" && beyond(52) === 0 ? { unit: CELSIUS, unitReason } : undefined;
 }
 
-export function findUnit(
-  source: UnitSource,
-  options: SeriesOptions,
-  quantity: Quantity,
-  isLoad: boolean,
-): Found & { warning?: string } {
+function columnUnit(source: UnitSource, options: SeriesOptions, quantity: Quantity, isLoad: boolean): FoundUnit {
   const { table, column, numbers } = source;
-  const written = writtenUnit(source, quantity);
   const remedy = `Give \`unit\` as ${UNIT_CHOICES[quantity]}.`;
   const given = options.unit === undefined ? undefined : unitIn(options.unit);
   if (options.unit !== undefined && given?.quantity !== quantity) {
     throw new InputError(`${quoted(options.unit)} is not a unit of this series.`, remedy, { file: options.file });
   }
+  const written = writtenUnit(source, quantity, given);
   if (given && !(written && table.sheet.selfDescribing)) {
-    const differs = written && (written.unit.factor !== given.factor || !written.unit.isEnergy !== !given.isEnergy);
-    const warning = differs
-      ? `\`unit\` is ${given.name} and was followed, but the file says ${written.unit.name}.`
-      : undefined;
-    return { unit: given, reason: "as given", warning };
+    const differs =
+      written &&
+      (written.unit.factor !== given.factor ||
+        (written.unit === PER_UNIT) !== (given === PER_UNIT) ||
+        !written.unit.isEnergy !== !given.isEnergy);
+    return { unit: given, unitReason: "as given", overruled: differs ? written.unit : undefined };
   }
   const found = written ?? evidentUnit(numbers.values, quantity, !isLoad && options.scale !== undefined);
   if (found?.unit.quantity === quantity) return found;
@@ -137,4 +168,11 @@ export function findUnit(
     `Choose another \`column\`, or, if the file is wrong: ${remedy.replace("G", "g")}`,
     place,
   );
+}
+
+/** The unit of a column. Its numbers are changed in place so that all are in it. */
+export function findUnit(source: UnitSource, options: SeriesOptions, quantity: Quantity, isLoad: boolean): FoundUnit {
+  const found = columnUnit(source, options, quantity, isLoad);
+  takePercentages(source, found.unit);
+  return found;
 }

@@ -1,17 +1,18 @@
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { chooseChannel } from "./channels.js";
-import { findUnit } from "./column-unit.js";
+import { type FoundUnit, findUnit } from "./column-unit.js";
 import { chooseColumn, titleOf } from "./columns.js";
 import { type Numbers, parseNumbers } from "./numbers.js";
 import type { SeriesOptions } from "./options.js";
 import { oldestFirst, pick, type Records } from "./records.js";
-import { placeOf, quoted } from "./sheet.js";
+import { placeOf } from "./sheet.js";
 import { sparseIndices } from "./spacing.js";
 import type { Column, Table } from "./table.js";
-import type { Quantity, Unit } from "./units.js";
+import type { Quantity } from "./units.js";
 
 /** The numbers of one column and channel as the file has them, each with its record. */
-export interface ColumnValues {
+export interface ColumnValues extends FoundUnit {
   readonly column: Column;
   /** It was not named, and the file has others. */
   readonly guessed: boolean;
@@ -19,12 +20,9 @@ export interface ColumnValues {
   readonly records: Records;
   readonly values: Float64Array;
   readonly mark: Numbers["mark"];
-  readonly unit: Unit;
-  readonly unitReason: string;
-  readonly unitWarning?: string;
 }
 
-export function columnValues(
+function oneColumn(
   table: Table,
   all: Records,
   options: SeriesOptions,
@@ -36,30 +34,62 @@ export function columnValues(
   const { column, guessed } = choice;
   const { indices, names: channels } = chooseChannel(table, all, choice, options, quantity, isLoad);
   const records = oldestFirst(all, indices);
-  const { rows, dottedDates = false } = records;
-  const cells: string[] = [];
-  for (let i = 0; i < rows.length; i++) cells.push(sheet.rows[rows[i]][records.cells?.[i] ?? column.index] ?? "");
+  const { rows, cells: places, dottedDates = false } = records;
+  const cells = new Array<string>(rows.length);
+  for (let i = 0; i < rows.length; i++) cells[i] = sheet.rows[rows[i]][places ? places[i] : column.index] ?? "";
   const others = table.columns.filter(({ kind, index }) => kind === "number" && !records.taken.has(index));
   const neighbours = (): string[] => table.sample.flatMap((row) => others.map(({ index }) => row[index] ?? ""));
   const numbers = parseNumbers({ sheet, cells, rowOf: (i) => rows[i], neighbours, dottedDates }, options.decimal);
-  if (numbers.values.every(Number.isNaN)) {
+  const { values, mark } = numbers;
+  if (values.every(Number.isNaN)) {
     throw new InputError(
       `${quoted(titleOf(column))} has no numbers.`,
       "Choose another `column`.",
       placeOf(sheet, rows[0]),
     );
   }
-  const { unit, reason, warning } = findUnit({ table, column, rows, numbers, channels }, options, quantity, isLoad);
-  const sparse = sparseIndices(records, numbers.values);
-  return {
-    column,
-    guessed,
-    channels,
-    records: sparse ? oldestFirst(records, sparse) : records,
-    values: pick(numbers.values, sparse),
-    mark: numbers.mark,
-    unit,
-    unitReason: reason,
-    unitWarning: warning,
-  };
+  const unit = findUnit({ table, column, rows, numbers, channels }, options, quantity, isLoad);
+  return { column, guessed, channels, records, values, mark, ...unit };
+}
+
+/** Columns that take turns, as day and night rates do, leave each other's cells empty. Otherwise that is a gap. */
+function added(parts: readonly ColumnValues[], file: string): ColumnValues {
+  const [first] = parts;
+  const { rows } = first.records;
+  const name = parts.map(({ column }) => titleOf(column)).join(" + ");
+  const fits = ({ unit, records }: ColumnValues): boolean =>
+    !unit.isEnergy === !first.unit.isEnergy &&
+    !unit.shift &&
+    records.rows.length === rows.length &&
+    records.rows.every((row, i) => row === rows[i]);
+  if (!parts.every(fits) || new Set(parts.map(({ column }) => column.index)).size < parts.length) {
+    const remedy = "Give `column` as different columns of the same rows, all of power or all of energy.";
+    throw new InputError(`${quoted(name)} cannot be added up.`, remedy, { file });
+  }
+  const [sums, counts] = [new Float64Array(rows.length), new Uint16Array(rows.length)];
+  for (const { values, unit } of parts) {
+    for (let i = 0; i < rows.length; i++) {
+      if (Number.isNaN(values[i])) continue;
+      sums[i] += values[i] * (unit.factor / first.unit.factor);
+      counts[i]++;
+    }
+  }
+  const needed = counts.some((count) => count > 1) ? parts.length : 1;
+  const values = sums.map((total, i) => (counts[i] < needed ? Number.NaN : total));
+  return { ...first, column: { ...first.column, name }, values };
+}
+
+export function columnValues(
+  table: Table,
+  all: Records,
+  options: SeriesOptions,
+  quantity: Quantity,
+  isLoad: boolean,
+): ColumnValues {
+  const isHeader = table.columns.some(({ name }) => name === options.column);
+  const names = isHeader ? [options.column] : (options.column?.split(" + ") ?? [undefined]);
+  const parts = names.map((column) => oneColumn(table, all, { ...options, column }, quantity, isLoad));
+  const found = parts.length > 1 ? added(parts, options.file) : parts[0];
+  const sparse = sparseIndices(found.records, found.values);
+  return sparse ? { ...found, records: oldestFirst(found.records, sparse), values: pick(found.values, sparse) } : found;
 }

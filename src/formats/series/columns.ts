@@ -123,7 +123,7 @@ export function chooseColumn(
     throw new InputError("The file has times but no column of numbers.", "Check the file.", place);
   throw new InputError(
     `Several columns could be the series: ${quotedList(found.map(titleOf))}.`,
-    `Name one with \`column\`, or give its position, such as ${found[0].index + 1}.`,
+    `Name one with \`column\`, give its position, such as ${found[0].index + 1}, or add them up, as in "${found[0].index + 1} + ${found[1].index + 1}".`,
     place,
   );
 }

@@ -1,4 +1,5 @@
 import { MINUTES_PER_DAY } from "../../core/timeline.js";
+import { checkCells, checkCount, MAX_STEPS } from "./limits.js";
 import { isNumber } from "./numbers.js";
 import { pick, type Records } from "./records.js";
 import { quoted, type Sheet } from "./sheet.js";
@@ -66,6 +67,7 @@ export function withDaysInRows(sheet: Sheet): Sheet {
   const rows = sheet.rows.slice(top).filter((row, i) => i === 0 || timeInLabel(row[0] ?? ""));
   const isTurned = top >= 0 && stepOfPeriods(rows.length - 1) && rows.slice(1).every((row) => !stampOf(row[0]).date);
   if (!isTurned || rows.slice(1).some((row) => stampOf(row[1]).date)) return sheet;
+  checkCells(rows[0].length, rows[0].length * rows.length, sheet.file);
   return {
     ...sheet,
     rows: rows[0].map((_, column) => rows.map((row) => row[column] ?? "")),
@@ -80,6 +82,7 @@ export function dayRecords(
   base: Records,
   { columns, minutes, stepMinutes, bareTimes }: DayColumns,
 ): Records {
+  checkCount(base.rows.length * (MINUTES_PER_DAY / stepMinutes), MAX_STEPS, "intervals", { file: sheet.file });
   const [dayOf, slotOf]: number[][] = [[], []];
   base.rows.forEach((row, day) => {
     columns.forEach(({ index }, slot) => {

@@ -77,11 +77,16 @@ export function fillGaps(grid: Grid, zone: Zone, window: Window, placeOf: (point
   for (let from = filled.indexOf(1), to = 0; from >= 0; from = filled.indexOf(1, to)) {
     for (to = from; filled[to] === 1; ) to++;
     if (to - from > longest) {
+      const source = (t: number): number => Math.max(0, grid.sources?.[first + t] ?? first + t);
+      if (values.length - to === 1 && (to - from) * step > 7 * MINUTES_PER_DAY) {
+        const problem = `This row's time, ${localStamp(localMinutes[to])}, lies long after all the others.`;
+        throw new InputError(problem, "Correct it, or remove the row.", placeOf(source(to)));
+      }
       throw new InputError(
         `Values are missing for ${counted(((to - from) * step) / 60, "hour")} from ${localStamp(localMinutes[from])}, ` +
           `and only gaps of up to ${counted(window.maxGapHours, "hour")} are filled.`,
         "Choose a part without it with `from` and `to`, or raise `maxGapHours` if the peak cannot lie in it.",
-        placeOf(Math.max(0, grid.sources?.[first + from - 1] ?? first + from - 1)),
+        placeOf(source(from - 1)),
       );
     }
   }

@@ -1,6 +1,7 @@
 import { InputError, type Place } from "../../core/errors.js";
 import { amount, counted, listed } from "../../core/text.js";
 import { localStamp } from "../../core/timeline.js";
+import { MAX_STEPS } from "./limits.js";
 import { evenStepOf } from "./records.js";
 import { differences } from "./register.js";
 import { sampleOf } from "./sheet.js";
@@ -36,8 +37,6 @@ export interface Grid {
   readonly sources?: Int32Array;
   readonly assumptions: string[];
 }
-
-const MAX_STEPS = 3_200_000;
 
 /** The points in order of time, without those that only say again what another says. */
 function distinct({ instants, values, zone, from, to, placeOf }: Points, assumptions: string[]): Int32Array {
@@ -81,7 +80,14 @@ function commonStep(a: number, b: number): number {
 
 /** Points that already are a grid. */
 function asGrid({ instants, values, step, endStamps, kind, samples }: Points): Grid | undefined {
-  if (kind === "register" || samples || step < 5 || instants[0] % 5 !== 0 || evenStepOf(instants) !== step)
+  if (
+    kind === "register" ||
+    samples ||
+    step < 5 ||
+    values.length > MAX_STEPS ||
+    instants[0] % 5 !== 0 ||
+    evenStepOf(instants) !== step
+  )
     return undefined;
   const means = values.slice();
   if (kind === "energy") for (let t = 0; t < means.length; t++) means[t] *= 60 / step;

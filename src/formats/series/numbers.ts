@@ -11,6 +11,11 @@ const WELL_FORMED: Readonly<Record<Mark, RegExp>> = {
   point: /^(\d*|[1-9]\d{0,2}([,'’\s]\d{2,3})*[,'’\s]\d{3})(\.\d*)?$/,
   comma: /^(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d*)?$/,
 };
+/** The usual numbers, which need no closer look. */
+const BARE: Readonly<Record<Mark, RegExp>> = { point: PLAIN, comma: /^-?\d+(?:,\d+)?$/ };
+/** A multiple such as `12k`, or `12. Mai`, which a spreadsheet has made of 12.5. */
+const CHANGES_NUMBER =
+  /^([kM]|(?:[Jj]an|[Ff]eb|[Mm](?:ar|rz|a[iy])|[Aa](?:pr|ug)|[Jj]u[nl]|[Ss]ep|[Oo][ck]t|[Nn]ov|[Dd]e[cz])[a-z]*)$/;
 const LARGEST = 1e15;
 
 function dressed(cell: string): RegExpExecArray | null {
@@ -86,15 +91,17 @@ export function parseNumbers(source: NumberSource, given?: Mark): Numbers {
   const parse = (cell: string, i: number): number => {
     const parts = dressed(cell);
     if (!/\p{Nd}/u.test(cell) || cell.trim().startsWith("#")) return Number.NaN;
-    if (!parts || !WELL_FORMED[mark].test(parts[4]) || /^[kM]$/.test(parts[7] ?? "")) return Infinity;
+    if (!parts || !WELL_FORMED[mark].test(parts[4]) || CHANGES_NUMBER.test(parts[7] ?? "")) return Infinity;
     const [, bracket, sign, innerMinus, digits, exponent = "", trailingMinus, suffix] = parts;
     if (suffix) suffixes[i] = suffix;
-    const bare = mark === "point" ? digits.replace(/[^\d.]/g, "") : digits.replace(/[^\d,]/g, "").replace(",", ".");
-    return (bracket || innerMinus || trailingMinus || (sign && sign !== "+") ? -1 : 1) * Number(bare + exponent);
+    const text = mark === "point" ? digits.replace(/[^\d.]/g, "") : digits.replace(/[^\d,]/g, "").replace(",", ".");
+    return (bracket || innerMinus || trailingMinus || (sign && sign !== "+") ? -1 : 1) * Number(text + exponent);
   };
+  const bare = BARE[mark];
   let hasLow = false;
   for (let i = 0; i < cells.length; i++) {
-    const value = mark === "point" && PLAIN.test(cells[i]) ? +cells[i] : parse(cells[i], i);
+    const cell = cells[i];
+    const value = bare.test(cell) ? +(mark === "point" ? cell : cell.replace(",", ".")) : parse(cell, i);
     if (value > LARGEST || value < -LARGEST) {
       throw new InputError(
         `${quoted(cells[i])} is not a usable number with a decimal ${mark}, as the rest of its column has.`,

@@ -16,7 +16,7 @@ export const seriesOptionsSchema = z.strictObject({
     .string()
     .min(1)
     .optional()
-    .describe("The column's header, a part of it that no other has, or its position as text, counted from 1."),
+    .describe("The column's header, a part of it that no other has, or its position from 1. `A + B` adds columns up."),
   channel: z.string().min(1).optional().describe("The meter or channel to read, where several take turns in the rows."),
   unit: z
     .string()
@@ -25,6 +25,8 @@ export const seriesOptionsSchema = z.strictObject({
     .describe("The unit of the numbers, such as kW, kWh, kvarh, per-MWh, cent-per-kWh or F. Default: the file's."),
   scale: z
     .number()
+    .min(-1e9)
+    .max(1e9)
     .optional()
     .describe("Multiplies every value: a meter's multiplier, or the kW of a per-unit series."),
   stamps: z

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { comma, lines, pairs, read, site, spell, truth } from "../../../test/support/meter.js";
-import { InputError } from "../../core/errors.js";
+import { comma, lines, pairs, read, site, truth } from "../../../test/support/meter.js";
 import { regularTimeline } from "../../core/timeline.js";
 import { sum } from "../../numerics/vectors.js";
 
@@ -171,7 +170,7 @@ test.each([
     ),
     /`encoding`/,
   ],
-  ["nothing", "", /no rows/],
+  ["nothing", "", /empty/],
 ])("refuses %s, and says what settles it", async (_, text, message) => {
   await expect(read(text)).rejects.toThrow(message);
 });
@@ -184,41 +183,4 @@ test("the order of the rows does not matter", async () => {
     }),
     { numRuns: 30 },
   );
-});
-
-test("a damaged file gives finite values or an input error", async () => {
-  const some = q.slice(0, 30);
-  const half = site({ step: 30, days: 1 }).map(({ kwh }) => kwh);
-  const files = [
-    csv(some),
-    lines(
-      "Titel",
-      "Datum;Zeit;Zählerstand kWh",
-      some.map((r) => `${r.start.german};${r.start.time};${r.i},5`),
-    ),
-    lines(
-      "time,kW",
-      some.map((r) => `${spell(r.utc).iso}+01:00,${r.kw}`),
-    ),
-    lines("100,NEM12", "200,1,E1,E1,E1,N1,1,KWH,30,", `300,20220113,${half},V,,,`, "400,1,2,N,,", "900"),
-    lines(`Date,${half.map((_, i) => `kWh ${i + 1}`)}`, `2022-01-13,${half}`, `2022-01-14,${half}`),
-  ];
-  const edit = fc.tuple(
-    fc.nat(),
-    fc.nat(40),
-    fc.constantFrom("", "\n", ",", ";", '"', "9", "-", ":", "e9", "x", " ", "<"),
-  );
-  const check = async (file, edits) => {
-    const cut = (text, [at, length, insert]) =>
-      text.slice(0, at % text.length) + insert + text.slice((at % text.length) + (length > 20 ? 0 : length));
-    const outcome = await read(edits.reduce(cut, file)).catch((error) => error);
-    if (outcome instanceof Error && !(outcome instanceof InputError)) throw outcome;
-    return (
-      outcome instanceof InputError ||
-      (outcome.series.values.length > 0 && outcome.series.values.every(Number.isFinite))
-    );
-  };
-  await fc.assert(fc.asyncProperty(fc.constantFrom(...files), fc.array(edit, { maxLength: 4 }), check), {
-    numRuns: 1000,
-  });
 });

@@ -1,41 +1,17 @@
 import { InputError } from "../../core/errors.js";
 import type { Timeline } from "../../core/timeline.js";
-import { decodeText, MEGABYTE, readInput } from "../files.js";
 import { withDaysInRows } from "./day-rows.js";
 import { isNem12, nem12Sheet } from "./nem12.js";
+import { type Contents, openFile } from "./open.js";
 import type { SeriesOptions } from "./options.js";
 import { readColumn, type SeriesReading } from "./reading.js";
 import type { Records } from "./records.js";
-import { csvSheet, type Sheet } from "./sheet.js";
+import type { Sheet } from "./sheet.js";
 import { readRecords } from "./stamped.js";
 import { findTable, type Table } from "./table.js";
 import type { Quantity } from "./units.js";
 
 export type { Quantity, SeriesReading };
-
-const MAX_BYTES = 200 * MEGABYTE;
-const MAX_WORKBOOK_BYTES = 40 * MEGABYTE;
-
-/** A file's contents: its sheet, or for a workbook the one that the options choose. */
-type Contents = (options: SeriesOptions) => Sheet;
-
-async function openFile(options: SeriesOptions): Promise<Contents> {
-  const { file } = options;
-  const bytes = await readInput(file, /\.xls[xm]$/i.test(file) ? MAX_WORKBOOK_BYTES : MAX_BYTES);
-  const signature = Buffer.from(bytes.subarray(0, 4)).toString("hex");
-  if (signature === "d0cf11e0") {
-    throw new InputError("This is an old XLS workbook, or one with a password.", "Save it as XLSX or CSV.", { file });
-  }
-  if (signature === "504b0304") {
-    const { chooseSheet, readWorkbook } = await import("./workbook.js");
-    const sheets = await readWorkbook(bytes, file);
-    return (chosen) => chooseSheet(sheets, chosen);
-  }
-  const text = decodeText(bytes, options.encoding, options.file);
-  const isXml = /^\s*<[?!\w]/.test(text);
-  const sheet = isXml ? (await import("./green-button.js")).greenButtonSheet(text, file) : csvSheet(text, file);
-  return () => sheet;
-}
 
 function remembered<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
   if (!cache.has(key)) cache.set(key, make());
@@ -52,7 +28,8 @@ export class SeriesReader {
     const contents = await remembered(this.files, `${options.encoding} ${options.file}`, () => openFile(options));
     const sheet = contents(options);
     return this.readSheet(sheet, options, quantity, onto).catch((error: unknown) => {
-      const isGarbled = error instanceof InputError && sheet.rows.some((row) => row.join().includes("\uFFFD"));
+      const isGarbled =
+        error instanceof InputError && sheet.rows.some((row) => row.some((cell) => cell.includes("\uFFFD")));
       if (!isGarbled) throw error;
       const hint = "Some of the file's letters cannot be read: give `encoding`, such as windows-1252 or gbk.";
       throw new InputError(error.problem, `${error.remedy} ${hint}`, error.place);

@@ -1,21 +1,20 @@
 import { InputError, type Place } from "../../core/errors.js";
-import { amount } from "../../core/text.js";
-import { localStamp, type Series, wallClock } from "../../core/timeline.js";
-import { argMax, sum } from "../../numerics/vectors.js";
-
+import { type Series, wallClock } from "../../core/timeline.js";
+import { sum } from "../../numerics/vectors.js";
 import { settleClock } from "./clock.js";
 import { columnValues } from "./column-values.js";
 import { titleOf } from "./columns.js";
 import { DEFAULT_MAX_GAP_HOURS, fillGaps } from "./gaps.js";
 import { toGrid } from "./grid.js";
 import { minuteOfOption, type SeriesOptions } from "./options.js";
+import { checkSign, multiplierOf, powerWarnings } from "./plausibility.js";
 import type { Calendar, Records, Side } from "./records.js";
 import { countsUp } from "./register.js";
 import { placeOf, quoted, quotedList } from "./sheet.js";
 import { guessSide, stepOf } from "./spacing.js";
 import { preamble, type Table } from "./table.js";
-import type { Quantity } from "./units.js";
-import { MINUTE, MULTIPLIER, plain, REGISTER, START } from "./words.js";
+import { PER_UNIT, type Quantity } from "./units.js";
+import { MINUTE, plain, REGISTER, START } from "./words.js";
 
 export interface SeriesReading {
   /** In kW, kvar, money per kWh or °C. */
@@ -24,6 +23,8 @@ export interface SeriesReading {
   readonly column: string;
   /** The unit of the file's own numbers. */
   readonly unit: string;
+  /** The unit that the file names, where `unit` overruled it. */
+  readonly overruledUnit?: string;
   /** What was worked out from the file, a sentence each. */
   readonly assumptions: string[];
   /** What the user must not miss. */
@@ -35,21 +36,6 @@ export interface SeriesReading {
   readonly calendar: Calendar;
   /** The stamps are in UTC, and the site's clock is not known. */
   readonly inUtc: boolean;
-}
-
-/** The factor of the meter's current and voltage transformers, where a column gives one. */
-function multiplierOf({ columns, sample }: Table): number {
-  const column = columns.find(({ kind, words }) => kind === "number" && MULTIPLIER.test(words));
-  const factors = new Set(column ? sample.map((row) => Number(row[column.index])).filter((factor) => factor > 0) : []);
-  return factors.size === 1 ? [...factors][0] : 1;
-}
-
-/** A lone interval far above all others is more often a fault of the meter than a load. */
-function spikeWarning({ timeline, values }: Series): string[] {
-  const at = argMax(values);
-  const isLone = values.length > 500 && values.every((value, t) => t === at || value < values[at] / 3);
-  if (!isLone || values[at] <= 0) return [];
-  return [`The peak, at ${localStamp(timeline.localMinutes[at])}, is over three times any other value. Check it.`];
 }
 
 /** One column of a table as a series. `isLoad` is false for a series that accompanies the load. */
@@ -101,8 +87,9 @@ export async function readColumn(
   const maxGapHours = options.maxGapHours ?? DEFAULT_MAX_GAP_HOURS;
   const { series, filled, ...gaps } = fillGaps(grid, zone, { from, to, maxGapHours, keepEnds: !isLoad }, place);
 
-  const multiplier = options.scale === undefined ? multiplierOf(table) : 1;
-  const scale = options.scale ?? (isRegister ? multiplier : 1);
+  const isMetered = unit !== PER_UNIT && (quantity === "power" || quantity === "reactive");
+  const scale = options.scale ?? (isMetered ? multiplierOf(table, rows, isRegister) : 1);
+  if (isMetered && quantity === "power" && options.scale === undefined) checkSign(series, file);
   const { factor, shift = 0 } = unit;
   for (let t = 0; t < series.values.length; t++) series.values[t] = (series.values[t] * factor + shift) * scale;
 
@@ -128,21 +115,14 @@ export async function readColumn(
     ...gaps.assumptions,
   ];
   const warnings = [
-    said.unitWarning,
+    said.overruled && `\`unit\` is ${unit.name} and was followed, but the file says ${said.overruled.name}.`,
     inUtc && "The stamps are in UTC, and so are the times of day here. Give the site's `timeZone`.",
     isLoad &&
       calendar === "yearless" &&
       `The file has no year, so ${year} and its weekdays stand in. \`start\` gives another.`,
-    multiplier !== 1 &&
-      !isRegister &&
-      `The file's multiplier of ${amount(multiplier)} was not applied. If it should be, give it as \`scale\`.`,
-    isLoad &&
-      quantity === "power" &&
-      sum(series.values) < 0 &&
-      "The energy is negative. If the meter counts consumption so, give `scale` as -1.",
     ...(records.warnings ?? []),
     ...gaps.warnings,
-    ...(quantity === "power" ? spikeWarning(series) : []),
+    ...(quantity === "power" ? powerWarnings(series, isLoad) : []),
   ];
   const isSaid = (sentence: unknown): sentence is string => typeof sentence === "string";
   return {
@@ -150,6 +130,7 @@ export async function readColumn(
     file,
     column: title,
     unit: unit.name,
+    overruledUnit: said.overruled?.name,
     assumptions: assumptions.filter(isSaid),
     warnings: warnings.filter(isSaid),
     filledIntervals: sum(filled),

@@ -46,6 +46,12 @@ export function evenStepOf(stamps: Float64Array): number | undefined {
   return step > 0 && Number.isInteger(step) && Number.isInteger(stamps[0]) ? step : undefined;
 }
 
+/** Stamps from the oldest on. A file that has them so needs no sorting. */
+export function inOrder(stamps: Float64Array): Float64Array {
+  for (let i = 1; i < stamps.length; i++) if (stamps[i] < stamps[i - 1]) return stamps.toSorted();
+  return stamps;
+}
+
 export function wallsOf({ days, minutes }: Pick<Records, "days" | "minutes">): Walls {
   const known = knownWalls.get(minutes);
   if (known) return known;

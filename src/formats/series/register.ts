@@ -2,18 +2,19 @@ import { MINUTES_PER_DAY } from "../../core/timeline.js";
 
 /** Whether readings in order of time count up. A load may rise for hours too, so a short file needs more than that. */
 export function countsUp(values: Float64Array, step: number, namedRegister: boolean): boolean {
-  const readings = values.filter((value) => !Number.isNaN(value));
-  let [rises, falls, largest] = [0, 0, 0];
-  for (let i = 1; i < readings.length; i++) {
-    const change = readings[i] - readings[i - 1];
+  let [count, first, last, rises, falls, largest] = [0, Number.NaN, Number.NaN, 0, 0, 0];
+  for (let i = 0; i < values.length; i++) {
+    if (Number.isNaN(values[i])) continue;
+    if (count++ === 0) first = values[i];
+    const change = values[i] - last;
     if (change > 0) rises++;
     else if (change < 0) falls++;
-    largest = Math.max(largest, change);
+    if (change > largest) largest = change;
+    last = values[i];
   }
   if (namedRegister) return rises > 0 && falls <= rises / 8;
-  if (rises < Math.max(3, readings.length / 10) || falls > rises / 300 + (rises > 40 && readings[0] > largest ? 1 : 0))
-    return false;
-  return readings.length * step > 1.5 * MINUTES_PER_DAY || readings[0] > 50 * largest;
+  if (rises < Math.max(3, count / 10) || falls > rises / 300 + (rises > 40 && first > largest ? 1 : 0)) return false;
+  return count * step > 1.5 * MINUTES_PER_DAY || first > 50 * largest;
 }
 
 /**

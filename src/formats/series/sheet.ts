@@ -1,12 +1,12 @@
 import { createRequire } from "node:module";
 import { InputError, type Place } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
+import { checkCells, countOf } from "./limits.js";
+
+export { quoted };
 
 // Importing a CommonJS module makes Node scan its source first, which takes longer than parsing a year of rows.
 const Papa = createRequire(import.meta.url)("papaparse") as typeof import("papaparse");
-
-const MAX_CELLS = 25_000_000;
-/** A row takes about as much memory as this many cells. */
-const CELLS_A_ROW = 4;
 
 /** A file as a grid of text, whatever its format. */
 export interface Sheet {
@@ -22,12 +22,6 @@ export interface Sheet {
 
 export function placeOf(sheet: Sheet, row: number): Place {
   return { file: sheet.file, line: sheet.lineOf(row) };
-}
-
-/** A user's text, short enough for a message. */
-export function quoted(text: string): string {
-  const line = text.trim().replace(/\s+/g, " ");
-  return `"${line.length > 70 ? `${line.slice(0, 70)}…` : line}"`;
 }
 
 /** The first few of some names, for a message. */
@@ -59,27 +53,29 @@ function delimiterOf(text: string): string {
   // One column with commas in its numbers, unless the header or a running count shows that there are two.
   const top = text.trimStart().split("\n", 6);
   const counts = top.slice(2).every((line, i) => Number.parseInt(line, 10) === Number.parseInt(top[i + 1], 10) + 1);
-  return counts || /\p{L}.*,|,.*\p{L}/u.test(top[0]) ? "," : "";
+  return counts || /\p{L}.*,|,.*\p{L}/u.test(top[0].slice(0, 300)) ? "," : "";
 }
 
-function checkSize(text: string, delimiter: string, file: string): void {
-  if (text.length * CELLS_A_ROW <= MAX_CELLS) return;
-  let cells = 0;
-  for (let i = 0; i < text.length; i++) cells += text[i] === "\n" ? CELLS_A_ROW : Number(text[i] === delimiter);
-  if (cells <= MAX_CELLS) return;
-  throw new InputError("The file has too many rows and columns.", "Cut it down to what the study needs.", { file });
+/** A spreadsheet saves every row that was ever formatted, which may be a million under the data. */
+function withoutEmptyEnd(text: string): string {
+  let end = text.length;
+  while (end > 0 && ",;\t\n \0".includes(text[end - 1])) end--;
+  const lineEnd = text.indexOf("\n", end);
+  return lineEnd < 0 ? text : text.slice(0, lineEnd + 1);
 }
 
 export function csvSheet(source: string, file: string): Sheet {
-  const text = source.includes("\r") ? source.replace(/\r+\n?/g, "\n") : source;
+  const text = withoutEmptyEnd(source.includes("\r") ? source.replace(/\r+\n?/g, "\n") : source);
   const delimiter = delimiterOf(text);
-  checkSize(text, delimiter, file);
+  // A shorter text cannot reach the limit.
+  if (text.length > 5e6) checkCells(countOf("\n", text), countOf(delimiter || ";", text), file);
   const { data: rows, errors } = Papa.parse<string[]>(text, { delimiter: delimiter || ";", newline: "\n" });
   const lineOf = (row: number): number =>
     rows.slice(0, row).reduce((line, cells) => line + cells.join("").split("\n").length, 1);
-  const broken = errors.find(({ row = 0 }) => rows[row]?.some((cell) => cell.includes("\n")));
-  if (broken) {
-    const place = { file, line: lineOf(broken.row ?? 0) };
+  const faulty = [...new Set(errors.map(({ row = 0 }) => row))];
+  const broken = faulty.find((row) => rows[row]?.some((cell) => cell.includes("\n")));
+  if (broken !== undefined) {
+    const place = { file, line: lineOf(broken) };
     throw new InputError("A quotation mark is opened and not closed.", "Close it or remove it.", place);
   }
   return { file, rows, delimiter, assumptions: [], lineOf };

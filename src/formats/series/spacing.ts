@@ -2,8 +2,7 @@ import { InputError } from "../../core/errors.js";
 import { counted } from "../../core/text.js";
 import { MINUTES_PER_DAY, minuteOfDay } from "../../core/timeline.js";
 import { maximum, minimum } from "../../numerics/vectors.js";
-import { pick, type Records, type Side, wallsOf } from "./records.js";
-import { commonest } from "./table.js";
+import { inOrder, pick, type Records, type Side, wallsOf } from "./records.js";
 
 /** So many rows in turn at another spacing mean that the meter's interval changed, not that rows are missing. */
 const RUN_OF_A_NEW_STEP = 12;
@@ -15,9 +14,14 @@ function tidy(minutes: number): number {
 
 /** The commonest spacing of the stamps, in minutes; of two as common, the shorter. */
 function usualStep(stamps: Float64Array): number | undefined {
-  const sorted = stamps.toSorted();
-  const gaps = sorted.map((stamp, i) => (i === 0 ? 0 : tidy(stamp - sorted[i - 1]))).filter((gap) => gap > 0);
-  return commonest(gaps.sort());
+  const sorted = inOrder(stamps);
+  const counts = new Map<number, number>();
+  for (let from = 1, to = 1; from < sorted.length; from = to) {
+    const gap = sorted[from] - sorted[from - 1];
+    for (to = from + 1; sorted[to] - sorted[to - 1] === gap; ) to++;
+    if (tidy(gap) > 0) counts.set(tidy(gap), (counts.get(tidy(gap)) ?? 0) + to - from);
+  }
+  return [...counts].sort((a, b) => b[1] - a[1] || a[0] - b[0])[0]?.[0];
 }
 
 /** The indices of the values, where a column has its own longer step and leaves the rows between empty. */

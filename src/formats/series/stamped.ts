@@ -111,6 +111,15 @@ export function readRecords(table: Table, options: SeriesOptions, onto?: Timelin
     offsets[i] = times[i]?.offset ?? Number.NaN;
     if (Number.isNaN(offsets[i])) offsets[i] = declared;
   }
+  const isPlaced = !offsets.some(Number.isNaN);
+  const bare =
+    isPlaced || offsets.every(Number.isNaN)
+      ? -1
+      : times.findIndex((at, i) => at?.rest === "" && Number.isNaN(offsets[i]));
+  if (bare >= 0) {
+    const problem = "This row's time has no offset from UTC, and others have one.";
+    throw new InputError(problem, "Write all the stamps in one way.", placeOf(sheet, rows[bare]));
+  }
   const dated = time.hasDate ? resolveDays(dates, options, (i) => placeOf(sheet, rows[i])) : undefined;
   const { days, calendar } = dated
     ? { days: dated.days, calendar: dated.hasYear ? ("dated" as const) : ("yearless" as const) }
@@ -124,7 +133,7 @@ export function readRecords(table: Table, options: SeriesOptions, onto?: Timelin
     rows: Int32Array.from(rows),
     days,
     minutes,
-    offsets: offsets.some(Number.isNaN) ? undefined : offsets,
+    offsets: isPlaced ? offsets : undefined,
     counted: source.periodMinutes !== undefined,
     stepMinutes: source.periodMinutes,
     side: sideOf(table, time, source, times[0]),

@@ -1,4 +1,5 @@
 import { InputError } from "../../core/errors.js";
+import { checkCount, MAX_COLUMNS } from "./limits.js";
 import { isNumber } from "./numbers.js";
 import { placeOf, type Sheet, sampleOf } from "./sheet.js";
 import { type Stamp, stampParser } from "./stamps.js";
@@ -31,8 +32,10 @@ export interface Table {
 
 type Row = readonly string[];
 
-const MAX_COLUMNS = 2000;
 const MAX_HEADER_ROWS = 12;
+const LONGEST_NAME = 300;
+/** What stands for a missing value. */
+const NO_VALUE = /^\s*(-?(nan|inf(inity)?)|n\/?a|n\.a\.|null|none|missing|error|-+|#[\w/]+[!?]?|#+)\s*$/i;
 
 export function isBlank(row: Row): boolean {
   return row.every((cell) => cell.trim() === "");
@@ -111,6 +114,9 @@ export function findTable(sheet: Sheet): Table {
   const { rows, file } = sheet;
   const stampOf = stampParser();
   const { kinds, sample } = survey(rows, stampOf);
+  for (const row of sample) {
+    checkCount(row.findLastIndex((cell) => cell.trim() !== "") + 1, MAX_COLUMNS, "columns", { file });
+  }
   const stamps = kinds.flatMap((kind, index) => (isStampKind(kind) ? [index] : []));
   const numbers = kinds.flatMap((kind, index) => (kind === "number" ? [index] : []));
   const hasStamps = (row: Row): boolean =>
@@ -122,11 +128,25 @@ export function findTable(sheet: Sheet): Table {
   };
   let firstRow = rows.findIndex(isData);
   if (firstRow < 0) {
+    if (stamps.length > 0 && numbers.length === 0)
+      throw new InputError(
+        "The file has times but no column of numbers.",
+        "Check that it has values, in cells parted by commas, semicolons, tabs or bars.",
+        {
+          file,
+        },
+      );
     const remedy =
       "Give a CSV, XLSX, NEM12 or Green Button file of interval data. Cells must be parted by commas, semicolons, tabs or bars.";
     throw new InputError("The file has no rows of numbers that can be read.", remedy, { file });
   }
-  for (let row = firstRow - 1; stamps.length > 0 && row >= 0 && (isBlank(rows[row]) || hasStamps(rows[row])); row--) {
+  // The data may open with rows that lack their values. Without stamps, each holds the place of the ones after it.
+  const isGap = (row: Row): boolean =>
+    stamps.length > 0
+      ? hasStamps(row)
+      : numbers.some((index) => NO_VALUE.test(row[index] ?? "") || isNumber(row[index])) &&
+        numbers.every((index) => NO_VALUE.test(row[index] || "-") || isNumber(row[index]));
+  for (let row = firstRow - 1; row >= 0 && (isBlank(rows[row]) || isGap(rows[row])); row--) {
     if (!isBlank(rows[row])) firstRow = row;
   }
 
@@ -135,8 +155,11 @@ export function findTable(sheet: Sheet): Table {
   const above = rows.slice(Math.max(0, firstRow - MAX_HEADER_ROWS), firstRow).filter((row) => row !== names);
   const width = Math.min(MAX_COLUMNS, Math.max(kinds.length, names.length));
   const columns = Array.from({ length: width }, (_, index): Column => {
-    const name = (names[index] ?? "").replace(/\s+/g, " ").replace(/^[ "]+|[ "]+$/g, "");
-    const captions = above.flatMap((row) => row[index]?.trim() || []).reverse();
+    const name = (names[index] ?? "")
+      .slice(0, LONGEST_NAME)
+      .replace(/\s+/g, " ")
+      .replace(/^[ "]+|[ "]+$/g, "");
+    const captions = above.flatMap((row) => row[index]?.trim().slice(0, LONGEST_NAME) || []).reverse();
     return { index, kind: kinds[index] ?? "empty", name, words: plain(name), captions };
   });
   return { sheet, columns, firstRow, sample: sample.filter((row) => row !== names), stampOf };

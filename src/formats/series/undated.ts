@@ -1,7 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { amount } from "../../core/text.js";
 import { dayNumber, MINUTES_PER_DAY, minuteOfDay, type Timeline } from "../../core/timeline.js";
-import { tabulate } from "../../numerics/vectors.js";
+import { maximum, sum, tabulate } from "../../numerics/vectors.js";
 import { STAND_IN_YEAR } from "./dates.js";
 import { isNumber } from "./numbers.js";
 import { minuteOfOption, type SeriesOptions } from "./options.js";
@@ -31,17 +31,44 @@ export function daysOfBareTimes(
   throw new InputError("The rows have times of day but no dates.", "Give the first day as `start`.", { file });
 }
 
-/** The rows of a table without stamps. Empty rows are gaps, unless the others make a whole year or day. */
-function valueRows({ sheet, columns, firstRow }: Table, isWhole: (count: number) => boolean): number[] {
+/** Whether the last of `rows` is the sum of those above it, in a column that has one. */
+function endsInTotal({ sheet, columns }: Table, rows: readonly number[]): boolean {
+  return columns.some(({ kind, index }) => {
+    if (kind !== "number" || rows.length < 13) return false;
+    const values = rows.map((row) => Number(sheet.rows[row][index]?.replace(",", ".")) || 0);
+    const last = values.pop() as number;
+    return last > 5 * maximum(values) && Math.abs(sum(values) - last) <= 1e-3 * last;
+  });
+}
+
+/** The rows of a table without stamps. Empty rows are gaps, unless the others make whole days. */
+function valueRows(table: Table, isWhole: (count: number) => boolean): number[] {
+  const { sheet, columns, firstRow } = table;
   const numbers = columns.filter(({ kind }) => kind === "number");
+  const isHeader = (cells: readonly string[]): boolean =>
+    numbers.every(({ index, name }) => name && cells[index]?.trim() === name);
   const rows: number[] = [];
   for (let row = firstRow; row < sheet.rows.length; row++) {
-    const isTotal = !isNumber(sheet.rows[row][0]) && TOTAL.test(plain(sheet.rows[row][0] ?? ""));
-    if (!isTotal) rows.push(row);
+    const cells = sheet.rows[row];
+    if (isNumber(cells[0]) || !(isHeader(cells) || TOTAL.test(plain(cells[0] ?? "")))) rows.push(row);
   }
-  rows.length = rows.findLastIndex((row) => numbers.some(({ index }) => isNumber(sheet.rows[row][index]))) + 1;
+  const dropEmptyEnd = (): void => {
+    rows.length = rows.findLastIndex((row) => numbers.some(({ index }) => isNumber(sheet.rows[row][index]))) + 1;
+  };
+  dropEmptyEnd();
+  if (endsInTotal(table, rows)) {
+    rows.pop();
+    dropEmptyEnd();
+  }
   const written = rows.filter((row) => !isBlank(sheet.rows[row]));
-  return isWhole(written.length) ? written : rows;
+  if (isWhole(written.length)) return written;
+  // An empty row under the header is a missing first value only if whole days need it.
+  const opening: number[] = [];
+  for (let row = firstRow - 1; row > 0 && isBlank(sheet.rows[row]) && opening.length < 24; row--) {
+    if (isWhole(opening.length + rows.length)) break;
+    opening.unshift(row);
+  }
+  return isWhole(opening.length + rows.length) ? opening.concat(rows) : rows;
 }
 
 /** Places a table without stamps by `start`, by its length, or on the load's timeline. */
@@ -59,7 +86,12 @@ export function undatedRecords(table: Table, options: SeriesOptions, onto?: Time
     );
   }
   const loadSteps = onto?.localMinutes.length;
-  const rows = valueRows(table, (count) => count === loadSteps || stepToFill([1, 365, 366], count) !== undefined);
+  const isWhole = (count: number): boolean =>
+    count === loadSteps ||
+    (intervalMinutes
+      ? (count * intervalMinutes) % MINUTES_PER_DAY === 0
+      : stepToFill([1, 365, 366], count) !== undefined);
+  const rows = valueRows(table, isWhole);
   const count = rows.length;
   const followsLoad =
     onto !== undefined && count === loadSteps && (intervalMinutes ?? onto.stepMinutes) === onto.stepMinutes;
@@ -76,9 +108,14 @@ export function undatedRecords(table: Table, options: SeriesOptions, onto?: Time
   let first = start === undefined ? (onto?.localMinutes[0] ?? 0) : minuteOfOption(start);
   let where = start === undefined ? "with the load" : "at `start`";
   const warnings: string[] = [];
+  if (!isWhole(count) && count > 12 && (isWhole(count - 1) || isWhole(count + 1))) {
+    const odd = isWhole(count - 1) ? "over" : "short of";
+    warnings.push(`The file is one value ${odd} whole days. Check that its first row of numbers is the first value.`);
+  }
   if (start === undefined && (isYear || !followsLoad)) {
     if (followsLoad && !new Date(first * 60_000).toISOString().includes("-01-01T00:00")) {
-      warnings.push("A year without dates was taken to begin on 1 January. If it begins with the load, give `start`.");
+      const problem = "This year without dates may begin on 1 January, or with the load.";
+      throw new InputError(problem, "Give its first day as `start`.", { file });
     }
     calendar = isYear ? "yearless" : "day";
     first = dayOf(length === 366 ? STAND_IN_YEAR.leap : STAND_IN_YEAR.common, 1, 1) * MINUTES_PER_DAY;

@@ -81,6 +81,6 @@ export function unitIn(label: string): Unit | undefined {
 
 /** The unit of a cell that holds nothing else, such as `[kWh]`. */
 export function unitAlone(cell: string): Unit | undefined {
-  const text = cell.replace(/^[\s([]+(in )?|[\s)\]]+$/g, "");
+  const text = cell.slice(0, 100).replace(/^[\s([]+(in )?|[\s)\]]+$/g, "");
   return text.length > 0 && text.length <= 16 && !/\S\s+\S\S|^[a-vx-z]$/i.test(text) ? unitIn(text) : undefined;
 }

@@ -1,8 +1,10 @@
+import readSheets from "read-excel-file/universal";
 import { InputError } from "../../core/errors.js";
 import { matching } from "./columns.js";
 import type { SeriesOptions } from "./options.js";
 import { quoted, quotedList, type Sheet } from "./sheet.js";
 import { findTable, type Table } from "./table.js";
+import { checkedArchive } from "./workbook-archive.js";
 
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 
@@ -18,9 +20,10 @@ function cellText(cell: unknown): string {
 
 /** The sheets of an XLSX file, by name. */
 export async function readWorkbook(bytes: Uint8Array, file: string): Promise<Map<string, Sheet>> {
-  const { default: readSheets } = await import("read-excel-file/node");
-  const sheets = await readSheets(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)).catch(() => {
-    const remedy = "If it is a ZIP archive, unpack it. Otherwise open it and save it again as XLSX or CSV.";
+  const read = async (): ReturnType<typeof readSheets> => readSheets(checkedArchive(bytes, file).buffer as ArrayBuffer);
+  const sheets = await read().catch((error: unknown) => {
+    if (error instanceof InputError) throw error;
+    const remedy = "Open it in a spreadsheet, and save it again as XLSX or CSV.";
     throw new InputError("This is not an XLSX workbook that can be read.", remedy, { file });
   });
   const lineOf = (row: number): number => row + 1;
@@ -50,13 +53,15 @@ export function chooseSheet(sheets: ReadonlyMap<string, Sheet>, { file, sheet, c
     if (found && !another) return found[1];
     throw new InputError(`The workbook has no sheet ${quoted(sheet)}.`, remedy, { file });
   }
+  if (sheets.size === 1) return [...sheets.values()][0];
   let tables = [...sheets.values()].flatMap(tableOrNothing);
   const prefer = (test: (table: Table) => boolean): void => {
     if (tables.some(test)) tables = tables.filter(test);
   };
   const size = ({ sheet, columns }: Table): number => sheet.rows.length * columns.length;
   prefer(({ columns }) => column !== undefined && matching(columns, ({ name }) => [name], column).length > 0);
-  prefer((table) => size(table) > Math.max(...tables.map(size)) / 5);
+  const largest = Math.max(...tables.map(size));
+  prefer((table) => size(table) > largest / 5);
   if (tables.length === 0) throw new InputError("No sheet has rows of numbers.", "Check the file.", { file });
   if (tables.length === 1) return tables[0].sheet;
 

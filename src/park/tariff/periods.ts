@@ -12,9 +12,10 @@ interface Day {
 
 const NAMED_DAYS = DAY_KINDS.slice(-7);
 
+/** A range that ends a minute short of a quarter hour, as "07:00-21:59" does, names its last minute. */
 function minutesOf(range: string): [number, number] {
   const [fromHour, fromMinute, toHour, toMinute] = range.split(/\D+/).map(Number);
-  return [(60 * fromHour + fromMinute) % MINUTES_PER_DAY, 60 * toHour + toMinute];
+  return [(60 * fromHour + fromMinute) % MINUTES_PER_DAY, 60 * toHour + toMinute + Number(toMinute % 15 === 14)];
 }
 
 /** The minutes of `day` in which `when` applies. */

@@ -5,10 +5,10 @@ export const DAY_KINDS = ["weekday", "weekend", "holiday", "mon", "tue", "wed", 
 const price = z.number().min(-1e9).max(1e9);
 const charge = z.number().min(0).max(1e9).default(0);
 
-const CLOCK = /(?:[01]?\d|2[0-3]):[0-5]\d|24:00/.source;
+const CLOCK = /(?:[01]?\d|2[0-3])[:.][0-5]\d|24[:.]00/.source;
 const hourRange = z
   .string()
-  .regex(new RegExp(`^(${CLOCK}) *[-–] *(${CLOCK})$`), 'is not a range such as "07:00-09:30"');
+  .regex(new RegExp(`^(${CLOCK})\\s*([-–—~]|to)\\s*(${CLOCK})$`), 'is not a range such as "07:00-09:30"');
 const dayKind = z.enum(DAY_KINDS);
 
 /** When something applies. A key left out means always. */
@@ -86,6 +86,10 @@ const holiday = z
     "is not a day of the calendar",
   );
 
+function hasTiers(prices: unknown): boolean {
+  return Array.isArray(prices) && prices.some((period: Period) => period?.tiers?.length);
+}
+
 export function tariffSchema<S extends z.ZodType>(series: S) {
   const prices = z.union([price, z.array(period).min(1).max(1000), series]);
   return z
@@ -130,6 +134,16 @@ export function tariffSchema<S extends z.ZodType>(series: S) {
       path: ["exportPrice"],
       message: "and `exportShare` both price the export",
       params: { remedy: "Keep one of them." },
+    })
+    .refine((tariff) => !tariff.netMetering || (tariff.exportShare === undefined && !("exportPrice" in tariff)), {
+      path: ["netMetering"],
+      message: "offsets export against import, so export has no price of its own",
+      params: { remedy: "Remove it, or `exportShare` and `exportPrice`." },
+    })
+    .refine((tariff) => !hasTiers((tariff as { exportPrice?: unknown }).exportPrice), {
+      path: ["exportPrice"],
+      message: "has tiers, which only `energy` can have",
+      params: { remedy: "Remove them." },
     })
     .refine((tariff) => "energy" in tariff !== "urdb" in tariff, {
       message: "needs either `energy` or `urdb`",

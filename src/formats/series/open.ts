@@ -1,0 +1,80 @@
+import { InputError } from "../../core/errors.js";
+import { checkSize, decodeText, readInput } from "../files.js";
+import { checkCount, MAX_BYTES, MAX_LINE_LENGTH, MAX_WORKBOOK_BYTES, MAX_XML_BYTES } from "./limits.js";
+import type { SeriesOptions } from "./options.js";
+import { csvSheet, type Sheet, sampleOf } from "./sheet.js";
+
+/** A file's contents: its sheet, or for a workbook the one that the options choose. */
+export type Contents = (options: SeriesOptions) => Sheet;
+
+const AS_TABLE = "Open it in a spreadsheet, and save it as XLSX or CSV.";
+
+/** What people have in place of a meter file, by how it begins. */
+const FOREIGN: readonly (readonly [RegExp, string, string])[] = [
+  [/^\xd0\xcf.\xe0/, "an old XLS workbook, or one with a password", AS_TABLE],
+  [/^%PDF/, "a PDF document", "Ask the utility for the interval data as CSV or XLSX."],
+  [/^(\p{Cc}\x8b|7z\xbc|Rar!)/u, "a packed file", "Unpack it."],
+  [
+    /^\W*(?=<).*(<html|<table|office:spreadsheet)/is,
+    "a web page or an XML spreadsheet, whatever its name says",
+    AS_TABLE,
+  ],
+  [/^\s*(\{\s*"|\[\s*[{[])/, "JSON", "Export the data as CSV or XLSX."],
+];
+
+const XML = /^\s*<([?!]|[\w:]+(\s+[\w:]+\s*=|>\s*<))/;
+
+function checkLines(text: string, file: string): void {
+  // A longer line would cover one of these stretches from end to end.
+  const stretch = MAX_LINE_LENGTH / 2;
+  for (let at = 0; at + stretch <= text.length; at += stretch) {
+    if (/[\r\n]/.test(text.slice(at, at + stretch))) continue;
+    const from = Math.max(text.lastIndexOf("\n", at), text.lastIndexOf("\r", at)) + 1;
+    const length = `${text.slice(from, from + MAX_LINE_LENGTH + 1)}\n`.search(/[\r\n]/);
+    checkCount(length, MAX_LINE_LENGTH, "characters on one line", { file });
+  }
+}
+
+/** A spreadsheet that expects another separator keeps each line in one cell, and saves it so. */
+function unwrapped(sheet: Sheet): Sheet {
+  const rows = sampleOf(sheet.rows, 40).filter(([cell]) => cell);
+  const isWrapped = rows.filter((row) => row.length === 1 && /\d:\d\d.*[,;\t]/.test(row[0].slice(0, 200)));
+  if (isWrapped.length <= rows.length / 2) return sheet;
+  return csvSheet(sheet.rows.map((row) => row.join()).join("\n"), sheet.file);
+}
+
+/** Opens a file by what it holds, whatever its name. */
+export async function openFile({ file, encoding }: SeriesOptions): Promise<Contents> {
+  const bytes = await readInput(file, MAX_BYTES);
+  const opening = Buffer.from(bytes.subarray(0, 1000)).toString("latin1");
+  if (opening.startsWith("PK\x03\x04")) {
+    checkSize(file, bytes.length, MAX_WORKBOOK_BYTES);
+    const { chooseSheet, readWorkbook } = await import("./workbook.js");
+    const sheets = await readWorkbook(bytes, file);
+    const chosen = new Map<string, Sheet>();
+    return (options) => {
+      const key = JSON.stringify([options.sheet, sheets.size > 1 && options.column]);
+      if (!chosen.has(key)) chosen.set(key, chooseSheet(sheets, options));
+      return chosen.get(key) as Sheet;
+    };
+  }
+  const [, what, remedy] = FOREIGN.find(([pattern]) => pattern.test(opening)) ?? [];
+  if (remedy) throw new InputError(`This is ${what}.`, remedy, { file });
+
+  const text = decodeText(bytes, encoding, file);
+  const top = text.slice(0, 1000);
+  if (top.trim() === "" && text.trim() === "") throw new InputError("The file is empty.", "Export it again.", { file });
+  if (top.slice(0, 20).includes("\0")) {
+    const remedy = "Give a CSV, XLSX, NEM12 or Green Button file. For UTF-16 text, give `encoding` as utf-16le.";
+    throw new InputError("This is not a text file.", remedy, { file });
+  }
+  let sheet: Sheet;
+  if (XML.test(top)) {
+    checkSize(file, bytes.length, MAX_XML_BYTES);
+    sheet = (await import("./green-button.js")).greenButtonSheet(text, file);
+  } else {
+    checkLines(text, file);
+    sheet = unwrapped(csvSheet(text, file));
+  }
+  return () => sheet;
+}
