@@ -53,7 +53,7 @@ test("when no size works, it exits with 3 and still prints the result", () => {
 
 describe("a faulty study gets file, line, cause and remedy", () => {
   test.each([
-    ["energyKwh", "energyKWh", /study.yaml:10: .*energyKWh.* not a known key.*Did you mean `energyKwh`/],
+    ["energyKwh", "enrgyKwh", /study.yaml:10: .*enrgyKwh.* not a known key.*Did you mean `energyKwh`/],
     ["powerKw: 25", "powerKw: 25 kW", /study.yaml:10: .*must be a number.*bare number.*in kW/],
     ["powerKw: 25", "powerKw: 25, minSoc: 20", /study.yaml:10: .*minSoc.*at most 1.*fraction/],
     ["powerKw: 25", "powerKw: 25, initialSoc: 0.95", /study.yaml:10: .*initialSoc.* outside/],
