@@ -17,7 +17,7 @@ test("each study of a folder gets what its own command gives, and a bad one fail
   const folder = scratch({
     ...sites(2),
     ...oscillation,
-    "=bad-key.yaml": studyText("data/0.csv").replace("energyKwh", "energyKWh"),
+    "=bad-key.yaml": studyText("data/0.csv").replace("energyKwh", "enrgyKwh"),
     "broken.yml": "kind: park\nseries: [",
     "kindless.yaml": studyText("data/0.csv").replace("kind: park\n", ""),
     "no-data.yaml": studyText("data/none.csv"),
