@@ -115,6 +115,8 @@ function settle({ document, placeAt }: YamlTree): void {
     }
     if (isScalar(node) && node.type === "PLAIN" && typeof node.value === "string")
       node.value = node.value.replace(/^[“”„‘’‚«](.*)[“”‘’»]$/, "$1");
+    // Dividing by a number this small overflows.
+    if (isScalar(node) && typeof node.value === "number" && Math.abs(node.value) < 1e-100) node.value = 0;
     if (isSeq(node)) node.items = node.items.map((item) => value(item, depth + 1));
     if (!isMap(node)) return node;
     const names = new Set<string>();

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { amount } from "../../core/text.js";
 import { minuteOfDay, type Timeline } from "../../core/timeline.js";
 import type { GrowingSeries } from "../../grid/study.js";
 import { busIndex, findBus } from "../../network/bus-index.js";
@@ -13,6 +14,9 @@ import type { Fail, GridStudyData } from "./schema.js";
 import { lowSide } from "./stations.js";
 
 type Path = Parameters<Fail>[0];
+
+/** In all the different series of a study. */
+const MAX_VALUES = 50_000_000;
 
 interface Column {
   readonly values: Float64Array;
@@ -49,6 +53,10 @@ export class Profiles {
     );
     const values = this.timeline ? alignSeries(reading, this.timeline, keep).values : reading.series.values;
     this.first ??= reading;
+    if ((this.columns.size + 1) * values.length > MAX_VALUES) {
+      const problem = `The study's series have over ${amount(MAX_VALUES)} values.`;
+      this.fail(["loads"], problem, "Let loads share shapes, or use hourly profiles of one year.");
+    }
     for (const warning of reading.warnings) this.warnings.add(`${reading.column}: ${warning}`);
     this.columns.set(key, { values, isShape: reading.unit === PER_UNIT.name, overruledUnit: reading.overruledUnit });
     return this.columns.get(key) as Column;

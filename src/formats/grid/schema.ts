@@ -10,6 +10,8 @@ import {
 import { networkSchema } from "../network/schema.js";
 import { seriesOptionsSchema } from "../series/options.js";
 
+const MAX_ENTRIES = 10_000;
+
 const bus = z.union([z.number(), z.string().min(1)]);
 const profile = z.union([z.string().min(1), seriesOptionsSchema]);
 const growth = z.number().min(-0.5).max(0.5);
@@ -74,9 +76,9 @@ export const gridStudySchema = z.strictObject({
     .union([z.string().min(1), networkSchema])
     .describe("A file that `grid flow` reads, or a network in place."),
   profiles: seriesOptionsSchema.optional().describe("The table whose columns loads and renewables name."),
-  loads: z.array(load).default([]).describe("Loads over the base year."),
+  loads: z.array(load).max(MAX_ENTRIES).default([]).describe("Loads over the base year."),
   otherLoads: profile.optional().describe("The shape of the network's loads that `loads` leaves out. By default flat."),
-  renewables: z.array(renewable).default([]).describe("Renewable generation over the base year."),
+  renewables: z.array(renewable).max(MAX_ENTRIES).default([]).describe("Renewable generation over the base year."),
   growth: z
     .strictObject({
       baseYear: z.int().min(1900).max(2200).optional().describe("The year of the profiles. By default their first."),
@@ -88,6 +90,7 @@ export const gridStudySchema = z.strictObject({
     .describe("The planning year, and the way to it."),
   stations: z
     .array(station)
+    .max(MAX_ENTRIES)
     .default([])
     .describe("Particulars of stations. All rated two-winding transformers form stations without being listed."),
   transformers: z.array(catalogueSchema).max(40).default([]).describe("The catalogue of transformers."),

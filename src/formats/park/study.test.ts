@@ -120,6 +120,7 @@ const doubling = Array.from({ length: 30 }, (_, i) => `a${i + 1}: &a${i + 1} [*a
 test.each([
   ["1200", "1.200", /:27: .*Write 1200 or 1.2/],
   ["1200", "1,200", /:27: .*"1,200".*must be a number/],
+  ["noLoadLossKw: 0.5", "noLoadLossKw: 1e-320", /:38: .*above 0/],
   ["powerKw: 30", "powerKw: 30%", /:28: .*must be a number/],
   ["[1]", "1,2", /:16: .*must be a list/],
   ["powerKw: 30", "powerKw:30", /:28: .*space after/],

@@ -14,7 +14,7 @@ const dayKind = z.enum(DAY_KINDS);
 /** When something applies. A key left out means always. */
 export const whenKeys = {
   hours: z
-    .union([hourRange, z.array(hourRange).min(1)])
+    .union([hourRange, z.array(hourRange).min(1).max(96)])
     .optional()
     .describe('Ranges of local time, such as "07:00-09:30"; "22:00-06:00" runs through midnight.'),
   months: z.array(z.int().min(1).max(12)).min(1).optional().describe("Months, from 1 to 12."),
