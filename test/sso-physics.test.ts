@@ -235,3 +235,18 @@ describe("a vendor's table of the built-in turbine", () => {
     );
   });
 });
+
+test("the steady current of a star winding with a negative reactance is what its load takes", async () => {
+  const network = {
+    frequencyHz: 50,
+    buses: [220, 110, 35].map((kv, id) => ({ id, kv })),
+    threeWindingTransformers: [{ id: "T", buses: [0, 1, 2], mva: [100, 100, 50], ukPercent: [10, 6, 18] }],
+    loads: [{ bus: 1, pMw: 40, qMvar: 30 }],
+    generators: [{ bus: 0, slack: true, ratingMva: 1000 }],
+  };
+  const changes = { network: "n.yaml", compensation: {}, farms: [{ bus: 2, turbines: 10 }], straySusceptance: 1e-7 };
+  const solver = new ModeSolver(await readSystem(ringStudy(changes, { "n.yaml": JSON.stringify(network) })));
+  const point = solver.solve(solver.system.normal);
+  const size = ({ re, im }) => Math.hypot(re, im);
+  expect(size(solver.branchCurrents(point)[1]) * size(point.voltages[1])).toBeCloseTo(0.5, 5);
+});

@@ -1,7 +1,14 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compareShedding, measureScenario, openDecider, readPhasors, trainSheddingAgent } from "../dist/index.js";
+import {
+  compareShedding,
+  decideShedding,
+  measureScenario,
+  openDecider,
+  readPhasors,
+  trainSheddingAgent,
+} from "../dist/index.js";
 import { chromiumPath, withReport } from "./support/browser.js";
 import { headroom, scratch } from "./support/cli.js";
 import { example, ringStudy } from "./support/sso.js";
@@ -84,6 +91,17 @@ describe("sso decide", () => {
     expect(searched.stderr).toContain("another system");
   });
 
+  test("the library decides on a file, or on columns", async () => {
+    const [fromFile, fromColumns] = await Promise.all([
+      decideShedding(undefined, { measurement }),
+      decideShedding(example("study.yaml"), { measurement: await readPhasors(measurement), model: false }),
+    ]);
+    expect([fromFile, fromColumns]).toMatchObject([
+      { source: "agent", ...ORDER },
+      { source: "search", ...ORDER },
+    ]);
+  });
+
   test("a loaded decider sends an unseen outage to the search", async () => {
     const decider = await openDecider();
     const { measurement } = await measureScenario(undefined, { scenario: { linesOut: ["4-14"] } });
@@ -127,6 +145,11 @@ describe("on a system of the user's own", () => {
     ]);
     expect(sets[0].methods.chain.cureRate).toBe(1);
   });
+});
+
+test("the fewest scenarios that training takes still hold every condition", async () => {
+  const result = await trainSheddingAgent(undefined, { scenarios: 100, episodes: 10, workers: 1 });
+  expect(result).toMatchObject({ scenarios: 100, conditions: 80, pretrainCondition: 64 });
 });
 
 test("sso compare shows the shipped agent beside the chain and the baselines", async () => {

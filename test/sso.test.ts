@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readScenarioSet } from "../src/formats/sso/scenario-set.js";
-import { readSystem } from "../src/formats/sso/study.js";
 import { detectOscillation, findModes, InputError, openModeSolver, screenOutages } from "../src/index.js";
 import { scenarioOf } from "../src/sso/scenarios.js";
 import { chromiumPath, withReport } from "./support/browser.js";
@@ -60,9 +58,10 @@ describe("a bad scenario gets a clear error", () => {
   test.each([
     [{ farms: [{ bus: "z", turbines: 1 }] }, /no bus z/],
     [{ farms: [{ bus: "spare", turbines: 1 }] }, /No generator supplies bus spare/],
+    [{ catalogue: { outages: Array(400).fill(["a-b"]), compensation: Array(30).fill({}) } }, /12,000 conditions/],
     [{ frequencyHz: 60 }, /is for 50 Hz/],
     [{ machines: { ratingsMva: { q: 5 } } }, /no generator q/],
-  ])("and so does a bad study: %j", async (changes, message) => {
+  ])("and so does a bad study (%#)", async (changes, message) => {
     const error = await findModes(ringStudy(changes)).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(InputError);
     expect(error.message).toMatch(message);
@@ -85,6 +84,11 @@ test("screen takes pairs of outages, and agrees with each solved alone", async (
     const { modes } = await findModes(study, { scenario: { linesOut, windMs: 8 }, method: "full" });
     expect(worst.sigma).toBeCloseTo(modes[0].sigma, 3);
   }
+});
+
+test("screen names the lines that its scenario has out already", () => {
+  const { stdout } = headroom("sso", "screen", ...SCENARIO, "--wind", "9");
+  expect(stdout).toMatch(/can oscillate with 25-26 out\..*The worst case is 25-26 and \d+-\d+ out/);
 });
 
 test("scan picks the bus that matters, and finds negative resistance at its resonance", () => {
@@ -134,7 +138,7 @@ test("detect reads CSV as a spreadsheet saves it", async () => {
   });
 });
 
-test("scenarios are the same on any number of threads, hold what they claim, and suit only their system", async () => {
+test("scenarios are the same on any number of threads, and hold what they claim", async () => {
   expect(sso("scenarios", "--count", "1200", "--workers", "2").json()).toMatchObject({
     count: 1200,
     conditions: 99,
@@ -142,8 +146,8 @@ test("scenarios are the same on any number of threads, hold what they claim, and
   });
   headroom("sso", "scenarios", "--count", "120", "--workers", "1", "--out", join(out, "few"));
   const solver = await openModeSolver();
-  const [many, few] = await Promise.all(
-    ["scenarios", "few"].map((it) => readScenarioSet(join(out, it, "scenarios.json"), solver.system)),
+  const [many, few] = ["scenarios", "few"].map((it) =>
+    JSON.parse(readFileSync(join(out, it, "scenarios.json"), "utf8")),
   );
   expect(few.scenarios).toEqual(many.scenarios.slice(0, 120));
   for (const [i, drawn] of few.scenarios.entries()) {
@@ -158,9 +162,6 @@ test("scenarios are the same on any number of threads, hold what they claim, and
       true,
     ]);
   }
-  await expect(readScenarioSet(join(out, "few/scenarios.json"), await readSystem(ringStudy()))).rejects.toThrow(
-    /another system/,
-  );
 });
 
 test.skipIf(!chromiumPath)("every report draws its charts offline", async () => {

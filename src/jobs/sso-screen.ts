@@ -16,8 +16,17 @@ export interface SsoScreenRequest extends SsoCaseRequest {
 }
 
 const WINDS_MS = [7, 8, 9, 10, 11];
+const MAX_LEVELS = 100;
+
+function checkList(what: string, values: readonly number[], most: number): void {
+  if (values.length > 0 && values.length <= MAX_LEVELS && values.every((value) => value >= 0 && value <= most)) return;
+  throw new InputError(`These ${what} cannot be screened.`, `Give 1 to ${MAX_LEVELS} of them, each from 0 to ${most}.`);
+}
 
 export const ssoScreenJob: Job<SsoScreenRequest, Screening> = async (request, context) => {
+  const { depth = 1, windsMs = WINDS_MS } = request;
+  checkList("winds in m/s", windsMs, 40);
+  if (request.compensation) checkList("compensations", request.compensation, 0.99);
   const opened = await openCase(request);
   const { system, scenario: base, warnings } = opened;
   solveCase(opened, base, request);
@@ -28,7 +37,6 @@ export const ssoScreenJob: Job<SsoScreenRequest, Screening> = async (request, co
   const levels = request.compensation?.map((level) => Object.fromEntries(lines.map((line) => [line, level])));
   const compensations = levels ??
     (request.scenario ? undefined : system.catalogue?.compensation) ?? [base.compensation];
-  const { depth = 1, windsMs = WINDS_MS } = request;
   const result = await screenOutages(system, { base, depth, windsMs, compensations }, context);
 
   const failed = result.outages.reduce((sum, { unsolved }) => sum + unsolved.length, 0);
@@ -37,7 +45,9 @@ export const ssoScreenJob: Job<SsoScreenRequest, Screening> = async (request, co
       `${counted(failed, "case has", "cases have")} no answer: the power flow does not converge, or the network is too large to confirm the modes.`,
     );
   for (const mode of result.otherUnstable.slice(0, 5)) {
-    warnings.push(`With ${outageName(mode.linesOut)}, a mode outside the band grows: ${describeMode(mode)}.`);
+    warnings.push(
+      `With ${outageName([...base.linesOut, ...mode.linesOut])}, a mode outside the band grows: ${describeMode(mode)}.`,
+    );
   }
   return {
     result,

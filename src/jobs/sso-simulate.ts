@@ -72,6 +72,7 @@ export const ssoSimulateJob: Job<SsoSimulateRequest, SsoSimulateResult | NoPower
     const remedy = `Let it last beyond the trip and any shedding, and for at most ${MAX_DURATION_S} s.`;
     throw new InputError(`A run of ${durationS} s cannot be made.`, remedy);
   }
+  if (!(limitPu > 0)) throw new InputError(`The limit of the swing cannot be ${limitPu} p.u.`, "Give one above 0.");
   const intact = request.push ? scenario : { ...scenario, linesOut: [] };
   const start = solveCase(opened, intact, request);
   if (!start) return noPowerFlow(opened, intact);

@@ -31,6 +31,7 @@ export interface Topology {
 
 /** Stands in for no reactance at all, or the negative one of a star winding: every current must be a state. */
 const LEAST_REACTANCE = 1e-6;
+const LEAST_SUSCEPTANCE = 1e-12;
 /** Resistance over reactance in the inductive part of a load, and in a shunt reactor. */
 const LOAD_LOSS = 0.05;
 const REACTOR_LOSS = 0.002;
@@ -46,6 +47,8 @@ export class DynamicCircuit {
   readonly elements: Element[] = [];
   /** The admittance to ground within each branch, at its from end and the nominal frequency. */
   readonly fromShunts: Complex[] = [];
+  /** By branch, the negative reactance of a star winding, which the dynamics leave out and a steady current needs. */
+  readonly omittedX: number[] = [];
   private readonly fixed: CircuitValues = { r: [], x: [], xc: [], g: [], b: [] };
   /** The shunts that come and go with each branch; last, those that stay. */
   private readonly shunts: Shunt[][] = [];
@@ -88,6 +91,7 @@ export class DynamicCircuit {
       const capacitor = xc + (branch.kind === "transformer" ? 0 : Math.max(0, -x));
       const element = { from, to, fromWeight: polar(1 / ratio, -shiftRad), toWeight: 1 / toRatio };
       this.add(element, r, joins ? Math.max(x, LEAST_REACTANCE) : 0, joins ? capacitor : 0);
+      this.omittedX.push(branch.kind === "transformer" && x < 0 ? x - LEAST_REACTANCE : 0);
       // A branch that is open at one end has all its charging at the other.
       const share = (end: "from" | "to"): number => (branch.openAt ? Number(branch.openAt !== end) : 0.5);
       const shunts = [
@@ -147,7 +151,7 @@ export class DynamicCircuit {
       }
     }
     const setInductor = (k: number, susceptance: number, loss: number): void => {
-      x[k] = susceptance > 0 ? 1 / ((1 + loss * loss) * susceptance) : 0;
+      x[k] = susceptance > LEAST_SUSCEPTANCE ? 1 / ((1 + loss * loss) * susceptance) : 0;
       r[k] = loss * x[k];
     };
     for (const [n, k] of this.reactorAt) setInductor(k, inductive[n], REACTOR_LOSS);

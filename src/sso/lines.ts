@@ -5,7 +5,7 @@ import { isInService, type Network } from "../network/model.js";
 const indices = new WeakMap<Network["branches"], Map<string, number>>();
 
 /** The place of a line in `network.branches`. It goes by its id or, where no other joins them, by its buses either way. */
-export function lineIndex({ branches }: Network, name: string, place?: Place): number {
+export function lineIndex({ branches }: Network, name: string, placeOf?: () => Place): number {
   let index = indices.get(branches);
   if (!index) {
     index = new Map();
@@ -22,7 +22,7 @@ export function lineIndex({ branches }: Network, name: string, place?: Place): n
   const ids = (near.length > 0 ? near : branches).slice(0, 10).map(({ id }) => id);
   const remedy = `Name a line by its id, ${near.length > 0 ? "such as those at these buses" : "such as"}: ${listed(ids, "or")}.`;
   const problem = index.has(name) ? `Several lines join the buses of ${name}.` : `The network has no line ${name}.`;
-  throw new InputError(problem, remedy, place);
+  throw new InputError(problem, remedy, placeOf?.());
 }
 
 /** Each single outage that the network allows. The windings of one transformer fail together. */

@@ -165,7 +165,8 @@ export class SteadyState {
     if (x[k] === 0) return complex(0);
     const { from, to, fromWeight, toWeight } = this.circuit.elements[k];
     const at = (node: number): Complex => (node === GROUND ? complex(0) : voltages[this.circuit.busOf[node]]);
-    return div(sub(mul(fromWeight, at(from)), scale(at(to), toWeight)), complex(r[k], x[k] - xc[k]));
+    const impedance = complex(r[k], x[k] - xc[k] + (this.circuit.omittedX[k] ?? 0));
+    return div(sub(mul(fromWeight, at(from)), scale(at(to), toWeight)), impedance);
   }
 
   /** The current that enters branch `k` at its from end, charging included, given the series current and that end's voltage. */

@@ -1,6 +1,8 @@
-import { type Context, type Task, withProgress } from "../core/context.js";
+import type { Context, Task } from "../core/context.js";
 import { InputError } from "../core/errors.js";
 import { seededRandom, streamSeed } from "../numerics/random.js";
+import { sum } from "../numerics/vectors.js";
+import { inBatches, runBatches } from "./batches.js";
 import { ModeSolver } from "./modes/solver.js";
 import type { Catalogue, Scenario, System } from "./system.js";
 
@@ -91,44 +93,50 @@ export const drawTask: Task<Batch, Yield[]> = {
   },
 };
 
-/** Draws `count` seeded scenarios from the system's catalogue. Gives fewer only when every condition is barren. */
-export async function drawScenarios(system: System, count: number, context: Context): Promise<ScenarioSet> {
-  const { catalogue } = system;
+export function catalogueOf({ catalogue }: System): Catalogue {
+  if (catalogue) return catalogue;
+  throw new InputError("The study has no `catalogue`.", "Add one, with the outages to draw scenarios for.");
+}
+
+/**
+ * Draws `count` seeded scenarios of the conditions `wanted`, by default all of the system's catalogue. Gives fewer only
+ * when every one of them is barren.
+ */
+export async function drawScenarios(
+  system: System,
+  count: number,
+  context: Context,
+  wanted?: readonly number[],
+): Promise<ScenarioSet> {
+  const catalogue = catalogueOf(system);
   const { seed } = context;
-  if (!catalogue) {
-    throw new InputError("The study has no `catalogue`.", "Add one, with the outages to draw scenarios for.");
-  }
   const conditions = conditionsOf(catalogue);
-  const draw = async (numbers: readonly number[]): Promise<Yield[]> => {
-    const orders = numbers
-      .slice(0, count)
-      .map((number, k) => [number, Math.ceil((count - k) / numbers.length)] as const);
-    const size = Math.ceil(SCENARIOS_PER_TASK / orders[0][1]);
-    const batches = Array.from({ length: Math.ceil(orders.length / size) }, (_, k) => ({
-      system,
-      catalogue,
-      seed,
-      orders: orders.slice(k * size, (k + 1) * size),
-    }));
-    const work = batches.map(async (batch) =>
-      batches.length === 1 ? drawTask.run(batch) : context.run(drawTask, batch),
-    );
-    return (await withProgress(context, "Drawing scenarios", work)).flat();
+  const draw = async (orders: Batch["orders"]): Promise<Yield[]> => {
+    const size = Math.ceil(SCENARIOS_PER_TASK / Math.ceil(system.network.buses.length / 50) ** 2 / orders[0][1]);
+    const batches = inBatches(orders, size).map((some) => ({ system, catalogue, seed, orders: some }));
+    return runBatches(context, "Drawing scenarios", drawTask, batches);
   };
 
+  // One scenario of each condition shows which are barren, before the count is shared among the rest.
+  const yields = new Map<number, Yield>();
   const barren: number[] = [];
-  for (let fertile = conditions.map((_, k) => k + 1); fertile.length > 0; ) {
-    const yields = await draw(fertile);
-    const failed = fertile.filter((_, k) => yields[k]?.scenarios.length === 0);
-    if (failed.length === 0) {
-      const scenarios = Array.from(
-        { length: count },
-        (_, i) => yields[i % fertile.length].scenarios[Math.floor(i / fertile.length)],
-      );
-      return { seed, conditions, scenarios, draws: yields.reduce((sum, { draws }) => sum + draws, 0), barren };
+  let fertile = wanted ?? conditions.map((_, k) => k + 1);
+  for (let isFirst = true; fertile.length > 0; isFirst = false) {
+    const orders = fertile
+      .slice(0, count)
+      .map((number, k) => [number, isFirst ? 1 : Math.ceil((count - k) / fertile.length)] as const)
+      .filter(([number, share]) => yields.get(number)?.scenarios.length !== share);
+    if (orders.length === 0) break;
+    for (const [k, found] of (await draw(orders)).entries()) {
+      yields.set(orders[k][0], found);
+      if (found.scenarios.length === 0) barren.push(orders[k][0]);
     }
-    barren.push(...failed);
-    fertile = fertile.filter((number) => !failed.includes(number));
+    fertile = fertile.filter((number) => yields.get(number)?.scenarios.length !== 0);
   }
-  return { seed, conditions, scenarios: [], draws: PATIENCE * barren.length, barren };
+  const kept = fertile.slice(0, count).flatMap((number) => yields.get(number) ?? []);
+  const scenarios = Array.from(
+    { length: kept.length > 0 ? count : 0 },
+    (_, i) => kept[i % kept.length].scenarios[Math.floor(i / kept.length)],
+  );
+  return { seed, conditions, scenarios, draws: sum([...yields.values()].map(({ draws }) => draws)), barren };
 }

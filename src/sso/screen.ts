@@ -1,7 +1,8 @@
-import { type Context, type Task, withProgress } from "../core/context.js";
+import type { Context, Task } from "../core/context.js";
 import { InputError } from "../core/errors.js";
 import { amount } from "../core/text.js";
 import { argMax } from "../numerics/vectors.js";
+import { inBatches, runBatches } from "./batches.js";
 import { singleOutages } from "./lines.js";
 import { analyseModes, grows } from "./modes/analysis.js";
 import type { Mode } from "./modes/mode.js";
@@ -34,6 +35,8 @@ export interface ScreenedOutage {
 }
 
 export interface Screening {
+  /** The lines that are out in every case, beside those of its own outage. */
+  readonly alreadyOut: readonly string[];
   readonly settings: readonly Setting[];
   /** Worst first, after any without an answer throughout. The case with no further line out is among them. */
   readonly outages: readonly ScreenedOutage[];
@@ -101,17 +104,8 @@ export async function screenOutages(system: System, plan: ScreenPlan, context: C
     plan.depth === 2 ? singles.flatMap((one, k) => singles.slice(k + 1).map((other) => [...one, ...other])) : [];
   const all = [[], ...singles, ...pairs];
   const size = Math.ceil(CASES_PER_TASK / settings.length / Math.ceil(system.network.buses.length / 50));
-  const batches = Array.from({ length: Math.ceil(all.length / size) }, (_, k) => ({
-    system,
-    base,
-    settings,
-    outages: all.slice(k * size, (k + 1) * size),
-  }));
-  // Starting a thread takes longer than one batch.
-  const work = batches.map(async (batch) =>
-    batches.length === 1 ? screenTask.run(batch) : context.run(screenTask, batch),
-  );
-  const screened = (await withProgress(context, "Screening outages", work)).flat();
+  const batches = inBatches(all, size).map((outages) => ({ system, base, settings, outages }));
+  const screened = await runBatches(context, "Screening outages", screenTask, batches);
 
   const rank = ({ worst, unsolved }: ScreenedOutage): number => worst?.sigma ?? (unsolved.length > 0 ? 1e9 : -1e9);
   const outages = screened.filter((outage) => outage !== null).sort((a, b) => rank(b) - rank(a));
@@ -125,6 +119,7 @@ export async function screenOutages(system: System, plan: ScreenPlan, context: C
     return modes.map((mode) => ({ ...mode, windMs, compensation, linesOut }));
   });
   return {
+    alreadyOut,
     settings,
     outages,
     splitting: all.filter((_, k) => screened[k] === null),

@@ -1,3 +1,5 @@
+import { InputError } from "../core/errors.js";
+import { amount } from "../core/text.js";
 import { abs, add, type Complex, complex, conj, mul, polar, scale, sub } from "../numerics/complex.js";
 import { ImplicitSteps } from "../numerics/implicit-steps.js";
 import { tabulate } from "../numerics/vectors.js";
@@ -37,6 +39,7 @@ export const STEPS_PER_CYCLE = 64;
 const MEAN_TIME_S = 0.05;
 /** Where no line trips, each capacitor's voltage gains this much, and each farm bus's ten times as much, in p.u. */
 const PUSH = 0.0005;
+const MAX_VALUES = 20_000_000;
 const PHASES = ["a", "b", "c"];
 
 interface Probe {
@@ -99,6 +102,12 @@ export function simulate(steady: SteadyState, start: OperatingPoint, plan: Simul
   const [eventStep, sheddingStep, lastStep] = [plan.eventS, plan.shedding?.atS ?? -1, plan.durationS].map((seconds) =>
     Math.round(seconds / stepS),
   );
+  if (probes.length * lastStep > MAX_VALUES) {
+    throw new InputError(
+      `${probes.length} channels over ${plan.durationS} s are more than the ${amount(MAX_VALUES)} values that a run may record.`,
+      "Make it shorter, or record fewer lines.",
+    );
+  }
   const columns = probes.map(() => new Float64Array(lastStep + 1));
   const means = equations.farms.map((states) => equations.turbineCurrent(states, x));
   let protection: Simulation["protection"] = null;

@@ -34,8 +34,9 @@ export class StateEquations {
   readonly currentAt: readonly number[];
   readonly capacitorAt: readonly number[];
   readonly farms: readonly FarmStates[];
-  /** The linear part: `factor` times the state at `column` adds to the equation at `row`. */
-  private terms: { row: number; column: number; factor: Complex }[] = [];
+  /** The linear part: each term's factor times the state at its column adds to the equation at its row. */
+  private places = new Int32Array();
+  private factors = new Float64Array();
   /** For each state of the network, what turns its equation into a derivative. */
   private readonly gains: Float64Array;
   private readonly sources: Float64Array;
@@ -73,9 +74,12 @@ export class StateEquations {
   change({ r, x, xc, g, b }: CircuitValues, turbines: readonly number[]): void {
     const { circuit, system } = this.steady;
     const omega0 = omegaOf(system);
-    const term = (row: number, column: number, factor: Complex): number => this.terms.push({ row, column, factor });
+    const [places, factors]: number[][] = [[], []];
+    const term = (row: number, column: number, { re, im }: Complex): void => {
+      places.push(row, column);
+      factors.push(re, im);
+    };
     this.sizes = this.steady.sizes(turbines);
-    this.terms = [];
     this.gains.fill(0);
     for (let node = 0; node < circuit.size; node++) {
       this.gains.fill(omega0 / b[node], 2 * node, 2 * node + 2);
@@ -98,6 +102,7 @@ export class StateEquations {
       term(capacitor, i, complex(xc[k]));
       term(capacitor, capacitor, complex(0, -1));
     }
+    [this.places, this.factors] = [Int32Array.from(places), Float64Array.from(factors)];
   }
 
   /** One turbine's current towards the grid, per unit on its rating. */
@@ -112,11 +117,13 @@ export class StateEquations {
   }
 
   derivatives(x: Float64Array, dx: Float64Array): void {
-    const { gains } = this;
+    const { gains, places, factors } = this;
     dx.set(this.sources);
-    for (const { row, column, factor } of this.terms) {
-      dx[row] += factor.re * x[column] - factor.im * x[column + 1];
-      dx[row + 1] += factor.re * x[column + 1] + factor.im * x[column];
+    for (let t = 0; t < places.length; t += 2) {
+      const row = places[t];
+      const column = places[t + 1];
+      dx[row] += factors[t] * x[column] - factors[t + 1] * x[column + 1];
+      dx[row + 1] += factors[t] * x[column + 1] + factors[t + 1] * x[column];
     }
     for (const [k, states] of this.farms.entries()) {
       const { farm, unit, bus, first } = states;
@@ -133,8 +140,10 @@ export class StateEquations {
 
   /** The entries of the Jacobian at the state `x`. Their places do not depend on `x`. */
   jacobian(x: Float64Array, add: EntrySink): void {
-    for (const { row, column, factor } of this.terms) {
-      const { re, im } = scale(factor, this.gains[row]);
+    const { gains, places, factors } = this;
+    for (let t = 0; t < places.length; t += 2) {
+      const [row, column] = [places[t], places[t + 1]];
+      const [re, im] = [factors[t] * gains[row], factors[t + 1] * gains[row]];
       add(row, column, re);
       add(row, column + 1, -im);
       add(row + 1, column, im);

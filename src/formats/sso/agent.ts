@@ -8,7 +8,7 @@ import { spacesOf } from "../../sso/shedding/agent/environment.js";
 import type { Run } from "../../sso/shedding/agent/train.js";
 import type { System } from "../../sso/system.js";
 import { encodeModel, readModel } from "../model-file.js";
-import { fingerprintOf } from "./scenario-set.js";
+import { fingerprintOf } from "./fingerprint.js";
 
 const KIND = "shedding agent";
 

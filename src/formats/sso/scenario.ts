@@ -3,8 +3,7 @@ import { counted } from "../../core/text.js";
 import type { Network } from "../../network/model.js";
 import { lineIndex } from "../../sso/lines.js";
 import type { Farm, Scenario, System } from "../../sso/system.js";
-import type { KeyPath } from "../schema-issues.js";
-import { keyName } from "../schema-issues.js";
+import { type KeyPath, keyName } from "../schema-issues.js";
 import { parseYaml, readYaml } from "../yaml-document.js";
 import { type ScenarioInput, ssoScenarioSchema } from "./schema.js";
 
@@ -17,7 +16,7 @@ export class ScenarioChecker {
   ) {}
 
   private line(name: string | number, path: KeyPath): Network["branches"][number] {
-    return this.network.branches[lineIndex(this.network, String(name), this.placeOf(path))];
+    return this.network.branches[lineIndex(this.network, String(name), () => this.placeOf(path))];
   }
 
   lines(names: readonly (string | number)[], path: KeyPath): string[] {
@@ -28,9 +27,9 @@ export class ScenarioChecker {
     const byId = new Map<string, number>();
     for (const [name, share] of Object.entries(shares)) {
       const { id, xOhm } = this.line(name, [...path, name]);
-      const place = this.placeOf([...path, name]);
-      if (byId.has(id)) throw new InputError(`Line ${id} is compensated twice.`, "Remove one entry.", place);
-      if (xOhm <= 0) throw new InputError(`Line ${id} has no reactance to compensate.`, "Name another line.", place);
+      const place = (): Place => this.placeOf([...path, name]);
+      if (byId.has(id)) throw new InputError(`Line ${id} is compensated twice.`, "Remove one entry.", place());
+      if (xOhm <= 0) throw new InputError(`Line ${id} has no reactance to compensate.`, "Name another line.", place());
       byId.set(id, share);
     }
     return Object.fromEntries(byId);

@@ -14,6 +14,7 @@ import { type StudyFile, ssoStudySchema } from "./schema.js";
 type Study = CheckedDocument<StudyFile>;
 
 const MAX_BUSES = 5000;
+const MAX_CONDITIONS = 10_000;
 const STRAY_MVAR = 0.01;
 /** Case files write this, or more, for a machine without a limit. */
 const UNLIMITED_MW = 9999;
@@ -24,6 +25,9 @@ function fail({ placeOf }: Study, path: KeyPath, problem: string, remedy: string
 
 function gridHzOf(study: Study, { frequencyHz: own }: Network): number {
   const stated = study.data.frequencyHz;
+  if (own !== undefined && !(own >= 10 && own <= 100)) {
+    fail(study, ["network"], `The network's file is for ${own} Hz.`, "Correct its frequency.");
+  }
   if (stated && own && stated !== own) {
     fail(
       study,
@@ -91,6 +95,14 @@ export async function readSystem(file: string): Promise<System> {
   const { bandHz = [gridHz / 6, gridHz - 2], catalogue, shedding } = data;
   if (bandHz[0] >= bandHz[1] || bandHz[1] > gridHz - 0.5) {
     fail(study, ["bandHz"], `The band must rise, and end at ${gridHz - 0.5} Hz or below.`, "Correct it.");
+  }
+  const conditions = [catalogue?.outages, catalogue?.compensation, catalogue?.turbines].reduce(
+    (product, list) => product * (list?.length ?? 1),
+    1,
+  );
+  if (conditions > MAX_CONDITIONS) {
+    const problem = `The catalogue has ${amount(conditions)} conditions, and the limit is ${amount(MAX_CONDITIONS)}.`;
+    fail(study, ["catalogue"], problem, "List fewer outages, compensations or patterns of turbines.");
   }
   const farms = await farmsOf(study, dirname(file), network, gridHz);
   const check = new ScenarioChecker(network, farms, study.placeOf);

@@ -1,5 +1,5 @@
-import { amount, counted } from "../../core/text.js";
-import { mean } from "../../numerics/vectors.js";
+import { counted } from "../../core/text.js";
+import { mean, sum } from "../../numerics/vectors.js";
 import { channelsOf, FRAMES, FRAMES_PER_SECOND, type Measurement } from "../../sso/shedding/measurement.js";
 import type { System } from "../../sso/system.js";
 import { rounded } from "../chart.js";
@@ -25,8 +25,11 @@ export function measurementReport(system: System, measurement: Measurement, warn
     subject: SUBJECT,
     answer: `${FRAMES} frames at ${FRAMES_PER_SECOND} a second, of ${channels}, as a control room would see them.`,
     summary: [
-      { kind: "text", text: `Turbines online: ${turbines.map((name) => amount(meanOf(name))).join(", ")}.` },
-      { kind: "text", text: "With --out they are in measurement.csv, which `headroom sso decide` reads." },
+      {
+        kind: "text",
+        text: `Online: ${counted(sum(turbines.map(meanOf)), "turbine")} at ${counted(turbines.length, "farm")}.`,
+      },
+      { kind: "text", text: "With --out the frames are in measurement.csv, which `headroom sso decide` reads." },
       ...notices(warnings),
     ],
     sections: () => [section("Voltage", "vm_", "Bus", "points"), section("Current", "im_", "Branch", "bar")],

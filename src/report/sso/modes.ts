@@ -1,5 +1,5 @@
 import { amount, counted, percent } from "../../core/text.js";
-import { argMax } from "../../numerics/vectors.js";
+import { argMax, sum } from "../../numerics/vectors.js";
 import { describeMode, grows, type ModeAnalysis } from "../../sso/modes/analysis.js";
 import type { Mode } from "../../sso/modes/mode.js";
 import type { Scenario, System } from "../../sso/system.js";
@@ -20,6 +20,7 @@ export interface ModesView {
 
 const LEFTMOST_SIGMA = -40;
 const MODES_CHARTED = 4;
+const FARMS_CHARTED = 12;
 
 function answerOf({ modes: [mode], otherUnstable }: ModeAnalysis): string {
   if (mode && grows(mode)) return `Unstable: a mode with ${describeMode(mode)} ${pace(mode.sigma)}.`;
@@ -39,16 +40,28 @@ function methodText({ method, states, disagreement }: ModeAnalysis): string {
 }
 
 function sharesSection({ modes, farms }: ModeAnalysis): Section {
-  const values = farms.map(({ name, bus }) => `${name} (${bus})`);
+  const weight = (f: number): number => sum(modes.slice(0, MODES_CHARTED).map((mode) => mode.farms[f].share));
+  const shown = [...farms.keys()]
+    .sort((f, g) => weight(g) - weight(f))
+    .slice(0, FARMS_CHARTED)
+    .sort((f, g) => f - g);
+  const values = shown.map((f) => `${farms[f].name} (${farms[f].bus})`);
   const bars = (caption: string, title: string, height: (farm: (typeof modes)[0]["farms"][0]) => number): Part => {
     const traces = modes.slice(0, MODES_CHARTED).map((mode): Trace => {
       const name = `${amount(mode.fAbcHz, 1)} Hz in the phases, σ ${amount(mode.sigma, 2)}`;
-      return { name, style: "bar", y: rounded(mode.farms.map(height), 3) };
+      return {
+        name,
+        style: "bar",
+        y: rounded(
+          shown.map((f) => height(mode.farms[f])),
+          3,
+        ),
+      };
     });
     return { kind: "chart", caption, chart: { type: "xy", x: { title: "Farm (bus)", values }, y: { title }, traces } };
   };
   return {
-    title: "Which farms take part",
+    title: shown.length < farms.length ? `The ${shown.length} farms that take most part` : "Which farms take part",
     parts: [
       bars(
         "Each farm's share of how far the mode moves with the farms' sizes.",

@@ -1,5 +1,5 @@
 import { amount, listed, percent } from "../../core/text.js";
-import { argMax } from "../../numerics/vectors.js";
+import { argMax, maximum, minimum } from "../../numerics/vectors.js";
 import { outageName } from "../../sso/lines.js";
 import { DAMPED_SIGMA, type Mode } from "../../sso/modes/mode.js";
 import type { Scenario, System } from "../../sso/system.js";
@@ -33,12 +33,24 @@ export function compensationName(compensation: Scenario["compensation"]): string
   );
 }
 
+/** Past this many capacitors, their shares are given as a range. */
+export const CAPACITORS_NAMED = 4;
+
+/** `32 to 60`, in %. */
+export function shareRange(compensation: Scenario["compensation"]): string {
+  const shares = Object.values(compensation);
+  return [...new Set([minimum(shares), maximum(shares)].map((share) => amount(100 * share)))].join(" to ");
+}
+
 export function scenarioText({ linesOut, compensation, windMs }: Scenario): Part {
   const [low, high] = [Math.min(...windMs), Math.max(...windMs)].map((wind) => amount(wind, 1));
   const wind = low === high ? low : `${low} to ${high}`;
+  const lines = Object.keys(compensation).length;
+  const shares =
+    lines > CAPACITORS_NAMED ? `${shareRange(compensation)}% on ${lines} lines` : compensationName(compensation);
   return {
     kind: "text",
-    text: `Scenario: ${outageName(linesOut)}; compensation ${compensationName(compensation)}; wind ${wind} m/s.`,
+    text: `Scenario: ${outageName(linesOut)}; compensation ${shares}; wind ${wind} m/s.`,
   };
 }
 

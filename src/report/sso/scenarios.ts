@@ -8,7 +8,8 @@ import { notices } from "../document.js";
 import { modelSection, SUBJECT } from "./parts.js";
 
 const POINTS_EACH = 150;
-const OUTAGES_CHARTED = 12;
+/** As many as have a colour of their own. */
+const OUTAGES_CHARTED = 8;
 
 export function scenariosReport(system: System, set: ScenarioSet, warnings: readonly string[]): Report {
   const { conditions, scenarios, draws, seed } = set;
@@ -38,7 +39,7 @@ export function scenariosReport(system: System, set: ScenarioSet, warnings: read
       return { name, style: "points" as const, x: rounded(shown.map(fAbcHz), 2), y: shown.map(({ sigma }) => sigma) };
     });
     const x = { title: "Frequency in the phases (Hz)", values: traces[0].x };
-    const caption = `The least damped mode of up to ${POINTS_EACH} scenarios of each outage.`;
+    const caption = `The least damped mode of up to ${POINTS_EACH} scenarios of ${byOutage.size > OUTAGES_CHARTED ? `each of the first ${OUTAGES_CHARTED} outages` : "each outage"}.`;
     return { kind: "chart", caption, chart: { type: "xy", x, y: { title: "σ (1/s)" }, traces } };
   };
   return {

@@ -1,34 +1,50 @@
-import { amount, counted, listed, percent } from "../../core/text.js";
+import { amount, counted, listed } from "../../core/text.js";
 import { outageName } from "../../sso/lines.js";
 import { describeMode } from "../../sso/modes/analysis.js";
-import type { ScreenedOutage, Screening, Setting } from "../../sso/screen.js";
+import type { Screening, Setting } from "../../sso/screen.js";
 import type { System } from "../../sso/system.js";
 import { csvText } from "../csv.js";
 import type { Part, Report, Section, Table } from "../document.js";
 import { notices } from "../document.js";
-import { compensationName, MODE_COLUMNS, modeCells, modelSection, SUBJECT, toneOf } from "./parts.js";
+import {
+  CAPACITORS_NAMED,
+  compensationName,
+  MODE_COLUMNS,
+  modeCells,
+  modelSection,
+  SUBJECT,
+  shareRange,
+  toneOf,
+} from "./parts.js";
 
 const IN_SUMMARY = 10;
 const IN_MAP = 16;
 const IN_TABLE = 200;
 
 const linesName = (linesOut: readonly string[]): string => linesOut.join(" + ") || "none";
-const levels = ({ compensation }: Setting): string =>
-  Object.values(compensation)
-    .map((share) => percent(share, 0).slice(0, -1))
-    .join("/");
 
-function ranking(outages: readonly ScreenedOutage[]): Table {
-  const rows = outages.map(({ linesOut, worst, unstableSettings, modes, unsolved }) => ({
+function levels({ compensation }: Setting): string {
+  const shares = Object.values(compensation);
+  return shares.length > CAPACITORS_NAMED ? shareRange(compensation) : shares.map((it) => amount(100 * it)).join("/");
+}
+
+function ranking({ outages, alreadyOut }: Screening, from: number, to: number): Table {
+  const rows = outages.slice(from, to).map(({ linesOut, worst, unstableSettings, modes, unsolved }) => ({
     cells: [
       linesName(linesOut),
       ...(worst ? [...modeCells(worst), amount(worst.windMs, 1), levels(worst)] : ["", "", "", "", ""]),
-      `${unstableSettings} of ${modes.length}${unsolved.length > 0 ? `; no answer in ${unsolved.length}` : ""}`,
+      unsolved.length === modes.length
+        ? "no answer"
+        : `${unstableSettings} of ${modes.length}${unsolved.length > 0 ? `; no answer in ${unsolved.length}` : ""}`,
     ],
-    tone: worst ? toneOf(worst.sigma) : undefined,
+    tone: (worst && toneOf(worst.sigma)) || (unsolved.length > 0 ? ("warning" as const) : undefined),
   }));
   const last = ["At wind (m/s)", "Compensation (%)", "Unstable"].map((title) => ({ title, numeric: true }));
-  return { kind: "table", columns: [{ title: "Lines out" }, ...MODE_COLUMNS, ...last], rows };
+  return {
+    kind: "table",
+    columns: [{ title: alreadyOut.length > 0 ? "Also out" : "Lines out" }, ...MODE_COLUMNS, ...last],
+    rows,
+  };
 }
 
 function heatSection({ settings, outages }: Screening): Section {
@@ -43,12 +59,15 @@ function heatSection({ settings, outages }: Screening): Section {
     scale: { title: "σ (1/s)", min: -reach, max: reach, diverging: true },
   } as const;
   const lines = Object.keys(settings[0].compensation);
-  const by = lines.length > 0 ? ` and by the compensation of ${listed(lines)} in %` : "";
+  const by =
+    lines.length > 0
+      ? ` and by the compensation of ${lines.length > CAPACITORS_NAMED ? `${lines.length} lines` : listed(lines)} in %`
+      : "";
   const caption = `The least damped mode after the ${counted(shown.length, "worst outage")}, by wind${by}. Red grows.`;
   return { title: "Heat map", parts: [{ kind: "chart", caption, chart }] };
 }
 
-function answerOf({ outages }: Screening): string {
+function answerOf({ outages, alreadyOut }: Screening): string {
   const first = outages.find(({ worst }) => worst);
   const unstable = outages.filter(
     ({ unstableSettings, linesOut }) => unstableSettings > 0 && linesOut.length > 0,
@@ -56,12 +75,15 @@ function answerOf({ outages }: Screening): string {
   if (outages.every(({ modes, unsolved }) => unsolved.length === modes.length)) return "No case could be solved.";
   if (!first?.worst) return "No case that was solved has a poorly damped sub-synchronous mode.";
   const intact = outages.some(({ unstableSettings, linesOut }) => unstableSettings > 0 && linesOut.length === 0);
-  const share = `${unstable > 0 ? amount(unstable) : "None"} of ${counted(outages.length - 1, "outage")} can make the system oscillate.`;
+  const open = outages.filter(({ unsolved, unstableSettings }) => unsolved.length > 0 && unstableSettings === 0).length;
+  const doubt = open > 0 ? `, and ${counted(open, "lacks", "lack")} a full answer` : "";
+  const share = `${unstable > 0 ? amount(unstable) : "None"} of ${counted(outages.length - 1, alreadyOut.length > 0 ? "further outage" : "outage")} can make the system oscillate${doubt}.`;
   const verdict =
-    [...(intact ? ["The system can oscillate with all lines in."] : []), ...(outages.length > 1 ? [share] : [])].join(
-      " ",
-    ) || "The system is stable with all lines in.";
-  return `${verdict} The worst case is ${outageName(first.linesOut)}, with ${describeMode(first.worst)}.`;
+    [
+      ...(intact ? [`The system can oscillate with ${outageName(alreadyOut)}.`] : []),
+      ...(outages.length > 1 ? [share] : []),
+    ].join(" ") || `The system is stable with ${outageName(alreadyOut)}.`;
+  return `${verdict} The worst case is ${outageName([...alreadyOut, ...first.linesOut])}, with ${describeMode(first.worst)}.`;
 }
 
 export function screenReport(system: System, screening: Screening, warnings: readonly string[]): Report {
@@ -69,28 +91,22 @@ export function screenReport(system: System, screening: Screening, warnings: rea
   const names = splitting.slice(0, 30).map(linesName).join(", ");
   const text = `${counted(splitting.length, "more outage splits", "more outages split")} the grid: ${names}${splitting.length > 30 ? " and others" : ""}.`;
   const split: Part[] = splitting.length > 0 ? [{ kind: "text", text }] : [];
-  const isUnstableIntact = outages.some(
-    ({ linesOut, unstableSettings }) => linesOut.length === 0 && unstableSettings > 0,
-  );
   return {
     title: system.name,
     subject: SUBJECT,
     answer: answerOf(screening),
     summary: [
       {
-        ...ranking(outages.slice(0, IN_SUMMARY)),
+        ...ranking(screening, 0, IN_SUMMARY),
         caption: `The worst outages. ${amount(unstableCases)} of ${counted(cases, "case")} grow.`,
       },
       ...split,
-      ...notices([
-        ...(isUnstableIntact ? ["At some settings the system oscillates with no further line out."] : []),
-        ...warnings,
-      ]),
+      ...notices(warnings),
     ],
     sections: () => [
       heatSection(screening),
       ...(outages.length > IN_SUMMARY
-        ? [{ title: "The other outages", parts: [ranking(outages.slice(IN_SUMMARY, IN_TABLE))] }]
+        ? [{ title: "The other outages", parts: [ranking(screening, IN_SUMMARY, IN_TABLE)] }]
         : []),
       modelSection(system),
     ],

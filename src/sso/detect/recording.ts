@@ -79,11 +79,12 @@ function resampled(allTimes: Float64Array, allValues: Float64Array, step: number
 function decimated(values: Float64Array, factor: number): Float64Array {
   if (factor === 1) return values;
   const half = FILTER_HALF_WIDTH * factor;
+  if (values.length <= 2 * half) return new Float64Array(0);
   const taps = tabulate(2 * half + 1, (i) => {
     const x = (Math.PI * (i - half)) / factor;
     return ((x === 0 ? 1 : Math.sin(x) / x) * (0.54 + 0.46 * Math.cos(x / FILTER_HALF_WIDTH))) / factor;
   });
-  return tabulate(Math.max(0, Math.ceil((values.length - 2 * half) / factor)), (i) => {
+  return tabulate(Math.ceil((values.length - 2 * half) / factor), (i) => {
     let total = 0;
     for (let j = 0, at = i * factor; j < taps.length; j++) total += taps[j] * values[at++];
     return total;

@@ -1,3 +1,5 @@
+import { InputError } from "../../core/errors.js";
+import { amount } from "../../core/text.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { abs, type Complex, complex, mul, polar } from "../../numerics/complex.js";
 import { quantiles } from "../../numerics/statistics.js";
@@ -34,6 +36,7 @@ export interface Reading {
 export const FAINT_PU = 0.005;
 /** No instrument resolves less, in p.u. */
 const LEAST_NOISE_PU = 2e-4;
+const MAX_VM = 3;
 const MAX_GAP_SHARE = 0.25;
 /** A channel is erratic when it scatters this many times as much as most, and no oscillation explains that. */
 const ERRATIC = 20;
@@ -75,6 +78,15 @@ function turnsOf(angles: readonly Float64Array[], frames: number): Float64Array 
   });
 }
 
+function checkPerUnit(voltages: readonly number[]): void {
+  const [usual] = voltages.length > 2 ? quantiles(voltages, [0.5]) : [1];
+  if (!(usual > MAX_VM)) return;
+  throw new InputError(
+    `The measurement's voltages are about ${amount(usual)}, so they are not in p.u.`,
+    "Divide each by its bus's nominal voltage, and each current by its base current.",
+  );
+}
+
 export function readWindow({ network, shedding: { noise } }: System, channels: Channels, window: Window): Reading {
   const faults: ChannelFault[] = [];
   const gappy: string[] = [];
@@ -94,6 +106,7 @@ export function readWindow({ network, shedding: { noise } }: System, channels: C
     const found = [isThere(names.magnitude, magnitudes), isThere(names.angle, angles)];
     return found[0] && found[1] ? [{ p, names, magnitudes, angles, size }] : [];
   });
+  checkPerUnit(metered.filter(({ p }) => p < network.buses.length).map(({ size }) => size));
   const magnitudeStep = resolutionOf(metered.map((it) => it.magnitudes));
   const angleStep = resolutionOf(metered.map((it) => it.angles));
   const isStill = magnitudeStep === Infinity && angleStep === Infinity;

@@ -27,9 +27,19 @@ const numberOf = (value: unknown): number =>
   typeof value === "number" && Math.abs(value) < LARGEST_VALUE ? value : Number.NaN;
 
 /** For each frame of the window, its row of the measurement, or −1 where a frame was dropped. */
-function rowsOf(times: readonly number[]): number[] {
+function rowsOf(times: readonly number[], differ: (row: number, other: number) => boolean): number[] {
   const rows = [...times.keys()].filter((row) => Number.isFinite(times[row])).sort((a, b) => times[a] - times[b]);
   const latest = rows.filter((row, k) => times[row] !== times[rows[k + 1]]).slice(-FRAMES);
+  // A frame may be sent twice. Two different frames at one time mean that the times have lost their last digits.
+  const clash = rows.findLast(
+    (row, k) => times[row] >= times[latest[0]] && times[row] === times[rows[k + 1]] && differ(row, rows[k + 1]),
+  );
+  if (clash !== undefined) {
+    throw new InputError(
+      `Different frames have the same time, ${times[clash]}.`,
+      "Give the times with enough decimals to tell the frames apart.",
+    );
+  }
   const gaps = latest.slice(1).map((row, k) => times[row] - times[latest[k]]);
   const [usual] = gaps.length > 0 ? quantiles(gaps, [0.5]) : [1];
   const spaced = latest.flatMap((row, k) => {
@@ -75,7 +85,12 @@ export class WindowReader {
         `Give the study that it is of, or name the columns as \`sso measure\` does: ${listed([...some, "so on"])}.`,
       );
     }
-    const rows = rowsOf(Array.from(times, (time) => time ?? Number.NaN));
+    const differ = (row: number, other: number): boolean =>
+      [...columns.values()].some((values) => Math.abs(numberOf(values[row]) - numberOf(values[other])) > 0);
+    const rows = rowsOf(
+      Array.from(times, (time) => time ?? Number.NaN),
+      differ,
+    );
     return {
       frames: rows.length,
       strangers,

@@ -2,8 +2,15 @@ import type { Context } from "../../../core/context.js";
 import { InputError } from "../../../core/errors.js";
 import { streamSeed } from "../../../numerics/random.js";
 import type { ModeSolver } from "../../modes/solver.js";
-import { type Condition, conditionsOf, type DrawnScenario, drawScenarios, scenarioOf } from "../../scenarios.js";
-import type { Catalogue, Scenario, System } from "../../system.js";
+import {
+  type Condition,
+  catalogueOf,
+  conditionsOf,
+  type DrawnScenario,
+  drawScenarios,
+  scenarioOf,
+} from "../../scenarios.js";
+import type { Scenario, System } from "../../system.js";
 import { Emergency } from "../emergency.js";
 
 /** Scenarios with the conditions that their numbers stand for. */
@@ -16,11 +23,6 @@ export interface Events {
 export const STREAMS = { training: 1, validation: 2, winds: 3, conditions: 4, outages: 5, turbines: 6 } as const;
 
 export const outageKey = (lines: readonly string[]): string => [...lines].sort().join();
-
-export function catalogueOf({ catalogue }: System): Catalogue {
-  if (catalogue) return catalogue;
-  throw new InputError("The study has no `catalogue`.", "Add one, with the outages to train for.");
-}
 
 /** The numbers of the conditions that training may see, and of the one that it pretrains on. */
 export function familiarConditions(system: System): { familiar: number[]; pretrain: number } {
@@ -51,16 +53,16 @@ export async function drawEvents(
   count: number,
   wanted?: readonly number[],
 ): Promise<Events> {
-  const all = conditionsOf(catalogueOf(system)).length;
-  const total = all * Math.ceil(count / (wanted?.length ?? all));
+  const cycle = wanted?.length ?? conditionsOf(catalogueOf(system)).length;
+  const total = cycle * Math.ceil(count / cycle);
   const seed = streamSeed(context.seed, STREAMS[stream]);
-  const { conditions, scenarios } = await drawScenarios(system, total, { ...context, seed });
-  const kept = scenarios.filter(({ condition }) => wanted?.includes(condition) ?? true);
-  // Conditions with fewer scenarios than the rest are spread over the catalogue, not all at its end.
-  const picked = kept.filter(
-    (_, k) => Math.floor(((k + 1) * count) / kept.length) > Math.floor((k * count) / kept.length),
-  );
-  return { conditions, scenarios: picked };
+  const inOrder = wanted && [...new Set(wanted)].sort((a, b) => a - b);
+  const { conditions, scenarios } = await drawScenarios(system, total, { ...context, seed }, inOrder);
+  // Conditions with fewer scenarios than the rest are spread over the catalogue, not all at its end. Training must see
+  // each, so it keeps the first cycle whole when the same one could be dropped from every cycle.
+  const whole = stream === "training" && total - count >= total / cycle ? cycle : 0;
+  const share = (k: number): number => Math.floor(((k - whole) * (count - whole)) / (total - whole));
+  return { conditions, scenarios: scenarios.filter((_, k) => k < whole || share(k + 1) > share(k)) };
 }
 
 export const scenariosOf = (events: Events): Scenario[] => events.scenarios.map((it) => scenarioOf(events, it));

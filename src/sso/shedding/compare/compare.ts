@@ -4,11 +4,12 @@ import { amount } from "../../../core/text.js";
 import { streamSeed } from "../../../numerics/random.js";
 import { meanInterval } from "../../../numerics/statistics.js";
 import { mean } from "../../../numerics/vectors.js";
+import { inBatches } from "../../batches.js";
 import { ModeSolver } from "../../modes/solver.js";
-import { conditionsOf } from "../../scenarios.js";
+import { catalogueOf, conditionsOf } from "../../scenarios.js";
 import type { System } from "../../system.js";
 import { Agent, type AgentData } from "../agent/agent.js";
-import { catalogueOf, familiarConditions } from "../agent/events.js";
+import { familiarConditions } from "../agent/events.js";
 import { mmdBands } from "../agent/gate.js";
 import { prepareTraining } from "../agent/prepare.js";
 import type { AgentOptions } from "../agent/presets.js";
@@ -42,10 +43,6 @@ const MAX_TESTS = 50_000;
 const MAX_SEEDS = 100;
 const BATCH = 50;
 
-function batchesOf<T>(items: readonly T[]): T[][] {
-  return Array.from({ length: Math.ceil(items.length / BATCH) }, (_, k) => items.slice(k * BATCH, (k + 1) * BATCH));
-}
-
 /** Runs a task, unless a checkpoint holds its output. */
 async function runOnce<Input, Output>(context: Context, task: Task<Input, Output>, input: Input): Promise<Output> {
   const checkpoint = context.checkpoint?.<Output>({ task: task.name, input });
@@ -63,11 +60,15 @@ async function runTrials(
   sets: readonly TestSet[],
 ): Promise<Trial[][]> {
   const all = conditionsOf(catalogueOf(system));
-  const entries = batchesOf(familiarConditions(system).familiar.map((number) => all[number - 1])).map((conditions) =>
-    runOnce(context, tableTask, { system, conditions }),
-  );
+  const entries = inBatches(
+    familiarConditions(system).familiar.map((number) => all[number - 1]),
+    BATCH,
+  ).map((conditions) => runOnce(context, tableTask, { system, conditions }));
   const table = (await withProgress(context, "Filling the look-up table", entries)).flat();
-  const work = batchesOf(sets.flatMap(({ scenarios }) => scenarios)).map((scenarios, k) =>
+  const work = inBatches(
+    sets.flatMap(({ scenarios }) => scenarios),
+    BATCH,
+  ).map((scenarios, k) =>
     runOnce(context, trialTask, { system, data, table, scenarios, seed: streamSeed(context.seed, 100 + k) }),
   );
   const trials = (await withProgress(context, "Testing", work)).flat();

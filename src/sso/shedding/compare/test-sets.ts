@@ -1,8 +1,8 @@
 import type { Context } from "../../../core/context.js";
 import { seededRandom } from "../../../numerics/random.js";
-import { conditionsOf } from "../../scenarios.js";
+import { catalogueOf, conditionsOf } from "../../scenarios.js";
 import type { Catalogue, Scenario, System } from "../../system.js";
-import { catalogueOf, drawEvents, familiarConditions, scenariosOf } from "../agent/events.js";
+import { drawEvents, familiarConditions, scenariosOf } from "../agent/events.js";
 
 /** What is new to the agent in a set: only the winds, or else the conditions, the outages or the counts of turbines. */
 export type SetName = "winds" | "conditions" | "outages" | "turbines";

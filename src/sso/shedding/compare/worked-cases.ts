@@ -1,9 +1,9 @@
 import { seededRandom } from "../../../numerics/random.js";
 import { capacitorsOf } from "../../modes/solver.js";
-import { conditionsOf } from "../../scenarios.js";
+import { catalogueOf, conditionsOf } from "../../scenarios.js";
 import { DEFAULT_LIMIT_PU, type Simulation, simulate } from "../../simulate.js";
 import type { Scenario } from "../../system.js";
-import { catalogueOf, familiarConditions } from "../agent/events.js";
+import { familiarConditions } from "../agent/events.js";
 import type { Decider } from "../decider.js";
 import type { Decision } from "../decision.js";
 import { Emergency } from "../emergency.js";
