@@ -1,9 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readLoadScales } from "../src/formats/network/scale.js";
+import { gridFlowJob } from "../src/jobs/grid-flow.js";
 import { chromiumPath, withReport } from "./support/browser.js";
 import { headroom, root, scratch } from "./support/cli.js";
+import { fuzz } from "./support/mutate.js";
 
 const town = join(root, "examples/networks/town.yaml");
 
@@ -26,6 +28,13 @@ test("a series at factor 1 loses what one state does, an hour a step", () => {
   expect(lossMwh).toBeCloseTo(3 * headroom("grid", "flow", "--json").json().lossMw, 5);
 });
 
+test("a generator beyond its reactive limit is named, until --q-limits holds it", async () => {
+  const text = readFileSync(town, "utf8").replace("pMw: 6 }", "pMw: 6, vm: 1.05, maxMvar: 2 }");
+  const network = join(scratch({ "a.yaml": text }), "a.yaml");
+  const [free, held] = await Promise.all([false, true].map((qLimits) => gridFlowJob({ network, qLimits })));
+  expect([free.warnings, held.warnings]).toEqual([[expect.stringContaining("reactive limits: solar.")], []]);
+});
+
 test("no convergence exits with 3 and names the bus; a malformed case exits with 2", () => {
   const text = readFileSync(town, "utf8");
   const folder = scratch({
@@ -38,7 +47,7 @@ test("no convergence exits with 3 and names the bus; a malformed case exits with
   expect([bad.status, bad.stderr]).toEqual([2, expect.stringMatching(/bad\.yaml:\d+: `lines\[0\]\.km`/)]);
 });
 
-const network = { buses: [1, 2, 3].map((id) => ({ id })) };
+const network = { buses: [{ id: 1 }, { id: 2, name: "North" }, { id: 3, name: "East-End" }] };
 const scales = async (text) =>
   (await readLoadScales(join(scratch({ "s.csv": text }), "s.csv"), network)).map(({ bus, factors }) => [
     bus,
@@ -51,11 +60,28 @@ test.each([
   "\ufeffLoad factors;\r\n\r\n2;3;\r\n1;0,5;\r\n;;\r\n2;1;\r\n",
   "Time\tBus 2\tBus 3\n00:00\t100%\t50%\n01:00\t200%\t100%\nTotal\t3\t1.5\n",
   ',"2","3"\n0,1,0.5\n1,2,1',
+  "hour,2,3\n0,1,0.5\n1,2,1\nMax,2,1\nMin,1,0.5\n",
+  "hour,2,3,Remarks\n-,%,%,\n0,100,50,night\n1,200,100,see note 3\n",
+  "NORTH,east end (%)\n1,50\n2,100\n",
 ])("a table of factors reads as it was saved (%#)", async (text) => {
   expect(await scales(text)).toEqual([
     [1, 1, 2],
     [2, 0.5, 1],
   ]);
+});
+
+test("a damaged table of factors gives an input error or a series without NaN", async () => {
+  const file = join(scratch(), "s.csv");
+  const [head, ...day] = readFileSync(join(root, "examples/networks/town-day.csv"), "utf8").trim().split("\n");
+  const { read, refused } = await fuzz(
+    [head, ...day, ...day, ...day].join("\n"),
+    async (text) => {
+      writeFileSync(file, text);
+      return (await gridFlowJob({ scale: file })).result;
+    },
+    { runs: 40 },
+  );
+  expect(Math.min(read, refused)).toBeGreaterThan(0);
 });
 
 test("whole factors under two buses are not one number with a decimal comma", async () => {
@@ -68,7 +94,10 @@ test("whole factors under two buses are not one number with a decimal comma", as
 test.each([
   ["2,9\n1.0,1.0\n", /:1: The network has no bus "9"/],
   ["2,3\n1.0,\n", /:2: Bus 3 has nothing/],
-  ["2,3\n1,5,0,5\n", /:2: This row has a value with no bus/],
+  ["2,3\n1,5,0,5\n", /:2: This row has more cells/],
+  ["hour,Works\n1,2\n2,1\n", /:1: The network has no bus "Works"/],
+  ["hour,2\n-,MW\n0,14\n", /:1: Column 2 is in MW/],
+  [`2\n${"1\n".repeat(1_000_001)}`, /more than 1,000,000 rows/],
   ["hour,,3\n0,1.0,0.5\n", /:2: This row has a value with no bus/],
 ])("a faulty table of factors gets its line (%#)", async (text, message) => {
   await expect(scales(text)).rejects.toThrow(message);

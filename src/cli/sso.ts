@@ -109,7 +109,7 @@ const scenarios = jobCommand(
   });
 
 const detect = jobCommand("detect", "find the frequency and growth rate of an oscillation in a recording")
-  .argument("<file>", "COMTRADE (.cfg, .dat or .cff), or CSV with seconds in its first column")
+  .argument("<file>", "COMTRADE (.cfg, .dat or .cff), or CSV with seconds or clock times")
   .option("--channel <name>", "the one channel to look at (default: every analogue channel)")
   .option("--frequency <hz>", "the grid's frequency, where the file does not state it", numberIn(10, 100))
   .option("--encoding <label>", "the code page of the names, such as windows-1251 or gbk (default: utf-8)")
@@ -149,7 +149,7 @@ function trainingCommand(name: string, description: string, episodes: string) {
     .addOption(new Option("--preset <name>", "`paper`: the paper's network, rates and threshold").choices(PRESETS))
     .option("--episodes <n>", `episodes on the training scenarios (default: ${episodes}; paper: 15000)`, count)
     .option("--pretrain-episodes <n>", "episodes on the one condition before them (default: 1500; paper: 4000)", count)
-    .option("--scenarios <n>", "scenarios to train on (default: 15000)", count)
+    .option("--scenarios <n>", "scenarios to train on (default: 15000)", wholeNumber(100, 100_000))
     .option(...CHECKPOINTS);
 }
 
@@ -166,7 +166,11 @@ const compare = trainingCommand(
   "12000",
 )
   .option("--model <file>", "the agent to test (default: the study's, else the first that is trained here)")
-  .option("--tests <n>", "held-out scenarios of familiar conditions; the other sets are smaller (default: 1000)", count)
+  .option(
+    "--tests <n>",
+    "held-out scenarios of familiar conditions; the other sets are smaller (default: 1000)",
+    wholeNumber(1, 50_000),
+  )
   .option("--seeds <n>", "seeds for each way of learning; 0 trains nothing (default: 5)", wholeNumber(0, 100))
   .addOption(queueOption)
   .action(async (study, options) => {

@@ -1,12 +1,13 @@
 import { InputError } from "../core/errors.js";
 import { readNetwork } from "../formats/network/read-network.js";
+import { busIndex } from "../network/bus-index.js";
 import { injectionsOf } from "../network/injections.js";
 import { isInService, type Network } from "../network/model.js";
 import { type SeriesFlowResult, solveSeries } from "../network/series.js";
 import type { PowerFlowOptions } from "../network/solver.js";
 import { type StateResult, studyState } from "../network/study.js";
 import type { CsvColumn } from "../report/csv.js";
-import { flowWarnings } from "../report/grid-flow-warnings.js";
+import { flowWarnings, someIds } from "../report/grid-flow-warnings.js";
 import { exampleFile } from "./examples.js";
 import type { Job, Outcome, OutputFile } from "./job.js";
 
@@ -19,6 +20,9 @@ export interface GridFlowRequest extends PowerFlowOptions {
 }
 
 export type GridFlowResult = StateResult | Omit<SeriesFlowResult, "byStep">;
+
+/** Files round their limits and their voltages by about this much. */
+const SLACK_MVAR = 0.1;
 
 /** A table with a column for each key of the rows that holds no list. */
 function columnsOf(rows: readonly object[]): CsvColumn[] {
@@ -42,6 +46,19 @@ function stateOutcome(network: Network, request: GridFlowRequest): Outcome<GridF
   const result = studyState(network, request);
   const warnings = flowWarnings(network, result);
   const { buses, branches, generators, outages } = result;
+  const beyond = generators.filter(({ qMvar }, k) => {
+    const generator = network.generators[k];
+    const { control, minMvar = -Infinity, maxMvar = Infinity } = generator;
+    const isHolding =
+      control === "voltage" && isInService(generator) && buses[busIndex(network, generator.bus)].supplied;
+    return isHolding && (qMvar < minMvar - SLACK_MVAR || qMvar > maxMvar + SLACK_MVAR);
+  });
+  if (beyond.length > 0 && !request.qLimits) {
+    warnings.push(
+      `To hold their voltages, these generators pass their reactive limits: ${someIds(beyond.map(({ id }) => id))}. ` +
+        "With --q-limits they stay within them.",
+    );
+  }
   return {
     result,
     solved: result.converged,

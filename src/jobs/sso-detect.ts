@@ -7,7 +7,7 @@ import type { Channel } from "../sso/detect/recording.js";
 import type { Job } from "./job.js";
 
 export interface SsoDetectRequest {
-  /** A COMTRADE recording (.cfg, .dat or .cff), or CSV with seconds in its first column. */
+  /** A COMTRADE recording (.cfg, .dat or .cff), or CSV with seconds or clock times. */
   readonly file: string;
   /** The one channel in which to look; every analogue channel by default. */
   readonly channel?: string;

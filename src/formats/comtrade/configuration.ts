@@ -41,7 +41,7 @@ export function parseConfiguration(text: string, file: string): Configuration {
   };
   const number = (field: string | undefined, what: string, otherwise?: number): number => {
     const value = field ? Number(field) : otherwise;
-    if (value !== undefined && Number.isFinite(value)) return value;
+    if (value !== undefined && Math.abs(value) < 1e30) return value;
     return fail(`${what} is ${field ? JSON.stringify(field.slice(0, 40)) : "missing"}, but must be a number.`);
   };
   const count = (field: string | undefined, what: string): number => {
@@ -58,6 +58,8 @@ export function parseConfiguration(text: string, file: string): Configuration {
     // A comma in a name adds a field, so the numbers are found from the end: 10 fields in 1991, 13 since.
     const extra = fields.length > 13 && /^[ps]$/i.test(fields[fields.length - 1]) ? fields.length - 13 : 0;
     const [unit, multiplier, offset, , , most] = fields.slice(4 + extra);
+    // With decimal commas it is the numbers that add fields, and one of them then stands in the unit's place.
+    if (extra > 0 && /^-?\d+$/.test(unit)) fail(`Analogue channel ${k + 1} seems to have decimal commas.`);
     return {
       name: fields.slice(1, 2 + extra).join(",") || `channel ${k + 1}`,
       unit: unit ?? "",

@@ -2,8 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../../test/support/cli.js";
-import { InputError } from "../../core/errors.js";
-import { seededRandom } from "../../numerics/random.js";
+import { fuzz } from "../../../test/support/mutate.js";
 import { tabulate } from "../../numerics/vectors.js";
 import { detectOscillation } from "../../sso/detect/detect.js";
 import { readComtrade } from "./read.js";
@@ -93,6 +92,8 @@ test("the data, not the header, give the count of samples, and missing values st
 
 test("faults are named with their file and line", async () => {
   await expect(read(cfg().replace("0.5", "x"), ascii())).rejects.toThrow(/r\.cfg:3: The multiplier/);
+  await expect(read(cfg().replace("0.5", "0,5"), ascii())).rejects.toThrow(/r\.cfg:3: .* decimal commas/);
+  await expect(read(cfg(), `Export,,,\n${ascii()}`)).rejects.toThrow(/DAT:1: "Export" is not a number/);
   await expect(read(cfg(), ascii().replace("30,", "3o,"))).rejects.toThrow(/DAT:3: "3o" is not a number/);
   await expect(
     read(
@@ -116,24 +117,24 @@ test("what is written reads back, and its mutations give a finite result or an i
   const { recording } = await read(files.cfg, files.dat);
   expect([...recording.channels[0].values]).toEqual([...values].map((value) => expect.closeTo(value, 2)));
 
-  const [random, folder] = [seededRandom(4), scratch()];
-  for (let round = 0; round < 300; round++) {
-    const parts =
-      round % 3 ? [Buffer.from(files.cfg), Buffer.from(files.dat)] : [Buffer.from(cfg()), Buffer.from(ascii())];
-    const target = parts[Number(random.index(4) === 0)];
-    for (let k = 0; k < 2; k++)
-      target[random.index(target.length)] = "0123456789,-e.\n\xff".charCodeAt(random.index(16));
-    writeFileSync(join(folder, "m.cfg"), parts[0]);
-    writeFileSync(join(folder, "m.dat"), parts[1]);
-    const outcome = await readComtrade(join(folder, "m.cfg")).then(
-      (it) => detectOscillation(it.recording),
-      (error) => error,
-    );
-    if (outcome instanceof Error) expect(outcome).toBeInstanceOf(InputError);
-    else {
-      const numbers = [];
-      JSON.stringify(outcome, (_, value) => (typeof value === "number" ? numbers.push(value) : value));
-      expect(numbers.filter((value) => !Number.isFinite(value))).toEqual([]);
-    }
+  const folder = scratch();
+  const detect = async (header, data) => {
+    writeFileSync(join(folder, "m.cfg"), header);
+    writeFileSync(join(folder, "m.dat"), data);
+    return detectOscillation((await readComtrade(join(folder, "m.cfg"))).recording);
+  };
+  const rows = Array.from(values, (value, i) => `${i + 1},${1000 * i},${Math.round(value)},0\n`).join("");
+  for (const [clean, run] of [
+    [files.cfg, (header) => detect(header, files.dat)],
+    [files.dat, (data) => detect(files.cfg, data)],
+    [rows, (data) => detect(cfg({ rates: "0\n0,480" }), data)],
+  ]) {
+    const { read, refused } = await fuzz(clean, run, { runs: 80 });
+    expect(Math.min(read, refused)).toBeGreaterThan(0);
   }
+});
+
+test("a rate too high for its few samples finds nothing, at once", async () => {
+  const { recording } = await read(cfg({ rates: "1\n4e9,4" }), ascii());
+  expect(detectOscillation(recording)).toMatchObject({ modes: [], warnings: [expect.stringContaining("too short")] });
 });

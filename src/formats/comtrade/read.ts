@@ -6,7 +6,7 @@ import { decodeText, MEGABYTE, namesBeside, readInput } from "../files.js";
 import { parseConfiguration } from "./configuration.js";
 import { parseSamples, sampleTimes } from "./samples.js";
 
-export const MAX_RECORDING_BYTES = 200 * MEGABYTE;
+const MAX_RECORDING_BYTES = 200 * MEGABYTE;
 const MAX_CONFIGURATION_BYTES = 4 * MEGABYTE;
 
 export interface RecordingReading {
@@ -73,5 +73,5 @@ export async function readComtrade(file: string, encoding?: string): Promise<Rec
     return { name, unit, values, resolution: isWhole ? Math.abs(multiplier) : 0 };
   });
   const times = sampleTimes(stamps, configuration, data.file);
-  return { recording: { times, channels, gridHz: gridHz >= 10 ? gridHz : undefined }, warnings };
+  return { recording: { times, channels, gridHz: gridHz >= 10 && gridHz <= 400 ? gridHz : undefined }, warnings };
 }

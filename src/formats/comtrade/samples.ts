@@ -1,5 +1,7 @@
 import { InputError } from "../../core/errors.js";
+import { counted, quoted } from "../../core/text.js";
 import { decodeText } from "../files.js";
+import { checkCount, countOf } from "../series/limits.js";
 import type { Configuration } from "./configuration.js";
 
 /** A data file's numbers as stored. NaN marks what is missing. */
@@ -10,39 +12,58 @@ export interface Samples {
   readonly cutShort: boolean;
 }
 
+const MAX_SAMPLES = 10_000_000;
+const MAX_VALUES = 100_000_000;
+/** A 32-bit recorder marks a gap with its largest number, just above this. */
+const LARGEST = 3e38;
 const ASCII_MISSING = [99_999, 999_999];
 const REMEDY = "Check that the .dat and the .cfg file belong together and are whole.";
+
+/** Room for the timestamps and for each channel. */
+function reserve(samples: number, channels: number, file: string): Float64Array[] {
+  checkCount(samples, MAX_SAMPLES, "samples", { file });
+  checkCount(samples * channels, MAX_VALUES, "values", { file });
+  return Array.from({ length: channels + 1 }, () => new Float64Array(samples));
+}
 
 function asciiSamples(bytes: Uint8Array, { analogue, digitalCount }: Configuration, file: string): Samples {
   // Old recorders pad the last block with end-of-file marks or zeros.
   const isPadding = (byte: number): boolean => byte <= 0x20 || byte === 0xff;
   let end = bytes.length;
   while (end > 0 && isPadding(bytes[end - 1])) end--;
-  const lines = decodeText(bytes[0] === 0xff ? bytes : bytes.subarray(0, end)).split(/\r\n|\r|\n/);
+  const text = decodeText(bytes[0] === 0xff ? bytes : bytes.subarray(0, end)).trimEnd();
   const width = 2 + analogue.length;
+  const lineBreak = text.includes("\n") ? "\n" : "\r";
+  const lines = countOf(lineBreak, text) + 1;
   // Each sample needs a comma a field, which bounds what a wrong header can make us reserve.
-  const room = Math.min(lines.length, Math.ceil(bytes.length / (width - 1)));
-  const [stamps, ...columns] = Array.from({ length: width - 1 }, () => new Float64Array(room));
+  const [stamps, ...columns] = reserve(Math.min(lines, Math.ceil(text.length / (width - 1))), analogue.length, file);
   let count = 0;
   let cutShort = false;
-  for (const [index, line] of lines.entries()) {
-    if (!/[^\s,]/.test(line)) continue;
-    const fields = line.split(",");
-    const place = { file, line: index + 1 };
-    cutShort = index === lines.length - 1 && fields.length < width + Math.min(digitalCount, 1);
+  for (let [line, at] = [1, 0]; at < text.length; line++) {
+    const from = at;
+    at = text.indexOf(lineBreak, from) + 1 || text.length;
+    const row = text.slice(from, at);
+    if (!/[^\s,]/.test(row)) continue;
+    const fields = row.split(",", width + 1);
+    cutShort = at === text.length && fields.length < width + Math.min(digitalCount, 1);
     if (cutShort && count > 0) break;
     if (fields.length < width) {
-      throw new InputError(`This line has ${fields.length} fields, but needs ${width + digitalCount}.`, REMEDY, place);
+      const problem = `This line has ${counted(fields.length, "field")} between commas, but needs ${width + digitalCount}.`;
+      throw new InputError(problem, REMEDY, { file, line });
     }
-    for (let k = 1; k < width; k++) {
+    if (fields.length > width && digitalCount === 0 && fields[width].trim()) {
+      throw new InputError(`This line has more than the ${width} fields that it needs.`, REMEDY, { file, line });
+    }
+    for (let k = 0; k < width; k++) {
       let value = Number(fields[k]);
-      if (!Number.isFinite(value)) {
-        throw new InputError(`${JSON.stringify(fields[k].slice(0, 40))} is not a number.`, REMEDY, place);
+      if (!(Math.abs(value) < LARGEST)) {
+        throw new InputError(`${quoted(fields[k])} is not a number that can be used.`, REMEDY, { file, line });
       }
       if (value === 0 && !fields[k].trim()) value = Number.NaN;
       if (k === 1) stamps[count] = value;
-      else
+      else if (k > 1) {
         columns[k - 2][count] = ASCII_MISSING.includes(value) && !(value < analogue[k - 2].most) ? Number.NaN : value;
+      }
     }
     count++;
   }
@@ -72,7 +93,7 @@ function binarySamples(bytes: Uint8Array, { analogue, digitalCount, dataType }: 
   }
 
   const missing = -(2 ** (8 * size - 1));
-  const [stamps, ...columns] = Array.from({ length: analogue.length + 1 }, () => new Float64Array(count));
+  const [stamps, ...columns] = reserve(count, analogue.length, file);
   for (let i = 0; i < count; i++) {
     const stamp = view.getUint32(i * record + 4, true);
     stamps[i] = stamp === 0xffff_ffff ? Number.NaN : stamp;
@@ -83,7 +104,7 @@ function binarySamples(bytes: Uint8Array, { analogue, digitalCount, dataType }: 
           : dataType === "FLOAT32"
             ? view.getFloat32(at, true)
             : view.getInt32(at, true);
-      columns[k][i] = value === missing || !(Math.abs(value) < 3e38) ? Number.NaN : value;
+      columns[k][i] = value === missing || !(Math.abs(value) < LARGEST) ? Number.NaN : value;
     }
   }
   return { stamps, columns, cutShort };
@@ -104,7 +125,7 @@ export function sampleTimes(
   for (let i = 1, section = 0; i < times.length; i++) {
     while (section < rates.length - 1 && i >= rates[section].lastSample) section++;
     times[i] = hasRates ? times[i - 1] + 1 / rates[section].hz : (stamps[i] - stamps[0]) * secondsPerStamp;
-    if (times[i] > times[i - 1] && times[i] < Infinity) continue;
+    if (times[i] > times[i - 1] + 1e-10 && times[i] < 1e10) continue;
     throw new InputError(
       `The .cfg file gives no usable sample rate, and the timestamp of sample ${i + 1} is empty or does not rise.`,
       "Enter the sample rate in the .cfg file.",

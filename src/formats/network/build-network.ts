@@ -1,8 +1,9 @@
 import { parse } from "node:path";
 import { InputError, type Place } from "../../core/errors.js";
 import type { Network } from "../../network/model.js";
+import { MEGABYTE } from "../files.js";
 import { explainIssue, type KeyPath } from "../schema-issues.js";
-import { parseYaml } from "../yaml-document.js";
+import { MAX_YAML_BYTES, parseYaml } from "../yaml-document.js";
 import { addLine, addThreeWinding, addTransformer, wayOf } from "./build-branches.js";
 import { Elements } from "./elements.js";
 import { type NetworkData, type NetworkInput, networkSchema } from "./schema.js";
@@ -54,6 +55,10 @@ export function buildNetwork(data: NetworkData, placeOf: (path: KeyPath) => Plac
 
 /** Reads the text of a network in Headroom's own format, as YAML or JSON. */
 export function parseNetworkYaml(text: string, file: string): Network {
+  if (text.length > MAX_YAML_BYTES) {
+    const problem = `A network in Headroom's format may have ${MAX_YAML_BYTES / MEGABYTE} MB.`;
+    throw new InputError(problem, "Give a larger one as MATPOWER.", { file });
+  }
   const { data, placeOf } = parseYaml(text, file, networkSchema);
   return buildNetwork(data, placeOf);
 }

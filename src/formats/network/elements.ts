@@ -1,8 +1,11 @@
 import { InputError, type Place } from "../../core/errors.js";
+import { amount } from "../../core/text.js";
 import type { Network, Shunt, Switch, VoltageBand } from "../../network/model.js";
 import { type Branch, type Bus, type BusId, baseOhm, type Generator, type Load } from "../../network/model.js";
 
 export const MAX_BUSES = 200_000;
+/** Of all kinds together, buses aside. A switched shunt counts once for each of its levels. */
+export const MAX_ELEMENTS = 1_000_000;
 /** No quantity of a network, in its own unit, comes near this; products of such numbers stay finite. */
 const MAX_MAGNITUDE = 1e15;
 const MAX_TAP_POSITIONS = 10_000;
@@ -27,7 +30,7 @@ function unusableKey(element: object): string | undefined {
   return undefined;
 }
 
-/** Collects the elements that a reader finds, and checks each against those before it. Buses come first. */
+/** Keeps the elements that a reader hands over, and checks each against those before it. Buses come first. */
 export class Elements {
   /** Where the element being read stands. */
   line: number | undefined;
@@ -38,6 +41,7 @@ export class Elements {
   private readonly generators: Generator[] = [];
   private readonly shunts: Shunt[] = [];
   private readonly switches: Switch[] = [];
+  private levels = 0;
   private readonly ids = new Map<string, number>();
 
   constructor(
@@ -68,7 +72,8 @@ export class Elements {
 
   addBus(bus: Bus): void {
     if (this.buses.has(String(bus.id))) this.fail(`Bus ${bus.id} comes twice.`, "Give each bus its own id.");
-    if (this.buses.size === MAX_BUSES) this.fail(`There are more than ${MAX_BUSES} buses.`, "Reduce the network.");
+    if (this.buses.size === MAX_BUSES)
+      this.fail(`There are more than ${amount(MAX_BUSES)} buses.`, "Reduce the network.");
     if ((bus.kv ?? 0) < 0) this.fail(`Bus ${bus.id} has a negative nominal voltage.`, "Correct it.");
     this.checkNumbers(`Bus ${bus.id}`, bus);
     this.buses.set(String(bus.id), bus);
@@ -98,11 +103,11 @@ export class Elements {
         this.fail(`The tap changer of ${id} has more than ${MAX_TAP_POSITIONS} positions.`, "Correct its range.");
       }
     }
-    this.branches.push({ ...branch, id, from, to });
+    this.branches.push(Object.assign(branch, { id, from, to }));
   }
 
   addLoad(load: Unnamed<Load>): void {
-    this.loads.push({ ...load, ...this.atBus("Load", load) });
+    this.loads.push(Object.assign(load, this.atBus("Load", load)));
   }
 
   addGenerator(generator: Unnamed<Generator>): void {
@@ -111,13 +116,14 @@ export class Elements {
     if (inService && control !== "power" && !(vm > 0.1 && vm < 10)) {
       this.fail(`Generator ${id} is to hold a voltage of ${vm} p.u.`, "Give a set point near 1.");
     }
-    this.generators.push({ ...generator, id, bus });
+    this.generators.push(Object.assign(generator, { id, bus }));
   }
 
   addShunt(shunt: Unnamed<Shunt>): void {
     const { id, bus } = this.atBus("Shunt", shunt);
+    this.levels += shunt.switched?.levelsMvar.length ?? 0;
     if (shunt.switched) this.checkBand(`Shunt ${id}`, shunt.switched.holds);
-    this.shunts.push({ ...shunt, id, bus });
+    this.shunts.push(Object.assign(shunt, { id, bus }));
   }
 
   addSwitch({ id, from, to, closed }: Unnamed<Switch>): void {
@@ -146,6 +152,9 @@ export class Elements {
     const key = `${kind} ${given ?? fallback}`;
     const count = (this.ids.get(key) ?? 0) + 1;
     this.ids.set(key, count);
+    if (this.ids.size + this.levels > MAX_ELEMENTS) {
+      this.fail(`There are more than ${amount(MAX_ELEMENTS)} elements.`, "Reduce the network.");
+    }
     if (count === 1) return given ?? fallback;
     if (given !== undefined) this.fail(`The ${key} comes twice.`, `Give each ${kind} its own id.`);
     return this.idFor(kind, undefined, `${fallback}#${count}`);

@@ -1,3 +1,5 @@
+import { amount } from "../../core/text.js";
+
 /** A number, or some columns of a matrix: `columns[column][row]`. */
 export type Value = number | readonly Float64Array[];
 
@@ -6,6 +8,8 @@ export interface Scope {
   variable(name: string): Value | undefined;
   /** `matrix(row, columns)`, counted from 1; without `row`, whole columns. */
   select(matrix: string, row: number | undefined, columns: readonly number[]): Value | undefined;
+  /** Is told of each operation on this many numbers, and may refuse it. */
+  spend(numbers: number): void;
 }
 
 /** Says why an expression cannot be followed, as a clause. */
@@ -21,18 +25,7 @@ const CONSTANTS = new Map([
   ["NaN", Number.NaN],
   ["nan", Number.NaN],
 ]);
-const MAX_TOKENS = 200;
-
-function map(value: Value, change: (x: number) => number): Value {
-  return typeof value === "number" ? change(value) : value.map((column) => column.map(change));
-}
-
-function combine(a: Value, b: Value, operation: (a: number, b: number) => number): Value {
-  if (typeof b === "number") return map(a, (x) => operation(x, b));
-  if (typeof a === "number") return map(b, (x) => operation(a, x));
-  if (a.length !== b.length || a[0].length !== b[0].length) throw new NotArithmetic("its sides differ in size");
-  return a.map((column, j) => column.map((x, i) => operation(x, b[j][i])));
-}
+const MAX_LENGTH = 1000;
 
 /** Reads the arithmetic that unit conversions need: + − × ÷ and powers of numbers and columns, and a few functions. */
 export class Arithmetic {
@@ -44,8 +37,8 @@ export class Arithmetic {
     private readonly scope: Scope,
   ) {
     const pattern = /(?:\d+(?:\.(?![*/^])\d*)?|\.\d+)(?:e[+-]?\d+)?|[a-z]\w*(?:\.[a-z]\w*)*|\.[*/^]|\S/gi;
+    if (text.length > MAX_LENGTH) throw new NotArithmetic(`it is longer than ${amount(MAX_LENGTH)} characters`);
     this.tokens = text.match(pattern) ?? [];
-    if (this.tokens.length > MAX_TOKENS) throw new NotArithmetic("it is too long");
   }
 
   /** The value of the whole text. */
@@ -65,6 +58,20 @@ export class Arithmetic {
     return { matrix, columns };
   }
 
+  private map(value: Value, change: (x: number) => number): Value {
+    if (typeof value === "number") return change(value);
+    this.scope.spend(value.length * value[0].length);
+    return value.map((column) => column.map(change));
+  }
+
+  private combine(a: Value, b: Value, operation: (a: number, b: number) => number): Value {
+    if (typeof b === "number") return this.map(a, (x) => operation(x, b));
+    if (typeof a === "number") return this.map(b, (x) => operation(a, x));
+    if (a.length !== b.length || a[0].length !== b[0].length) throw new NotArithmetic("its sides differ in size");
+    this.scope.spend(a.length * a[0].length);
+    return a.map((column, j) => column.map((x, i) => operation(x, b[j][i])));
+  }
+
   private take(...options: string[]): string | undefined {
     return options.includes(this.tokens[this.at]) ? this.tokens[this.at++] : undefined;
   }
@@ -77,7 +84,7 @@ export class Arithmetic {
   private sum(): Value {
     let value = this.product();
     for (let sign = this.take("+", "-"); sign; sign = this.take("+", "-")) {
-      value = combine(value, this.product(), sign === "+" ? (a, b) => a + b : (a, b) => a - b);
+      value = this.combine(value, this.product(), sign === "+" ? (a, b) => a + b : (a, b) => a - b);
     }
     return value;
   }
@@ -88,19 +95,19 @@ export class Arithmetic {
       const right = this.power();
       const isAlgebra = typeof right !== "number" && (sign === "/" || (sign === "*" && typeof value !== "number"));
       if (isAlgebra) throw new NotArithmetic("it is matrix algebra");
-      value = combine(value, right, sign.endsWith("*") ? (a, b) => a * b : (a, b) => a / b);
+      value = this.combine(value, right, sign.endsWith("*") ? (a, b) => a * b : (a, b) => a / b);
     }
     return value;
   }
 
   private power(): Value {
     const sign = this.take("+", "-");
-    if (sign) return map(this.power(), (x) => (sign === "-" ? -x : x));
+    if (sign) return this.map(this.power(), (x) => (sign === "-" ? -x : x));
     let value = this.term();
     for (let caret = this.take("^", ".^"); caret; caret = this.take("^", ".^")) {
       if (caret === "^" && typeof value !== "number") throw new NotArithmetic("it is matrix algebra");
       const direction = this.take("+", "-") === "-" ? -1 : 1;
-      value = combine(value, this.term(), (a, b) => a ** (direction * b));
+      value = this.combine(value, this.term(), (a, b) => a ** (direction * b));
     }
     return value;
   }
@@ -112,7 +119,7 @@ export class Arithmetic {
     let value: Value | undefined;
     if (this.take("(")) {
       const known = FUNCTIONS.get(token);
-      if (known) return map(this.bracketed(), known);
+      if (known) return this.map(this.bracketed(), known);
       if (!token.includes(".")) throw new NotArithmetic(`\`${token}\` is not known`);
       const { row, columns } = this.subscripts();
       value = this.scope.select(token, row, columns);

@@ -1,4 +1,5 @@
 import { InputError } from "../../core/errors.js";
+import { amount } from "../../core/text.js";
 
 /** A statement without its comments. Line breaks stay in it, so that a row's line can be counted. */
 export interface Statement {
@@ -9,7 +10,10 @@ export interface Statement {
 /** Stands for a line break that `...` cancelled. */
 export const CONTINUED = "\v";
 
-const QUOTED = /'(?:[^'\n]|'')*'|"[^"\n]*"/y;
+/** A doubled quotation mark within text reads as the end of one text and the start of the next. */
+const QUOTED = /'[^'\n]*'|"[^"\n]*"/y;
+const MAX_DEPTH = 100;
+const MAX_STATEMENTS = 100_000;
 
 /** Cuts MATLAB source into statements, at each `;`, `,` or line break outside brackets and quotes. */
 export function splitStatements(source: string, file: string): Statement[] {
@@ -17,7 +21,10 @@ export function splitStatements(source: string, file: string): Statement[] {
   const marks = /[%#'"[\](){};,\n]|\.\.\./g;
   const statements: Statement[] = [];
   const open: number[] = [];
-  let [line, firstLine, copied, kept] = [1, 1, 0, ""];
+  let [line, firstLine, copied, kept, textEnd] = [1, 1, 0, "", -1];
+  const refuse = (problem: string): never => {
+    throw new InputError(problem, "Save the case with MATPOWER's savecase.", { file, line });
+  };
   const endOfLine = (at: number): number => text.indexOf("\n", at);
   const skip = (from: number, to: number, replacement: string): void => {
     kept += text.slice(copied, from) + replacement;
@@ -40,10 +47,10 @@ export function splitStatements(source: string, file: string): Statement[] {
       skip(index, Math.min(endOfLine(index) + 1, text.length - 1), CONTINUED);
     } else if (mark === "'" || mark === '"') {
       QUOTED.lastIndex = index;
-      const isTranspose = mark === "'" && /[\w)\]}.']/.test(text[index - 1] ?? "");
-      if (!isTranspose && QUOTED.test(text)) marks.lastIndex = QUOTED.lastIndex;
+      const isTranspose = mark === "'" && index !== textEnd && /[\w)\]}.']/.test(text[index - 1] ?? "");
+      if (!isTranspose && QUOTED.test(text)) textEnd = marks.lastIndex = QUOTED.lastIndex;
     } else if ("[({".includes(mark)) {
-      open.push(line);
+      if (open.push(line) > MAX_DEPTH) refuse(`Brackets are nested more than ${MAX_DEPTH} deep.`);
     } else if ("])}".includes(mark)) {
       if (!open.pop()) throw new InputError(`This \`${mark}\` closes nothing.`, "Check the brackets.", { file, line });
     } else {
@@ -51,6 +58,7 @@ export function splitStatements(source: string, file: string): Statement[] {
       if (open.length > 0) continue;
       skip(index, index + 1, "");
       if (kept.trim()) statements.push({ text: kept.trim(), line: firstLine });
+      if (statements.length > MAX_STATEMENTS) refuse(`The file has more than ${amount(MAX_STATEMENTS)} statements.`);
       [kept, firstLine] = ["", line];
     }
   }

@@ -1,12 +1,9 @@
 import { InputError } from "../../core/errors.js";
+import { MAX_BUSES } from "./elements.js";
 import { Arithmetic, NotArithmetic, type Scope, type Value } from "./matlab-arithmetic.js";
-import { CONTINUED, type Statement, splitStatements } from "./matlab-statements.js";
+import { type MatrixRow, readMatrix } from "./matlab-matrix.js";
+import { type Statement, splitStatements } from "./matlab-statements.js";
 import { BRANCH, BUS, GEN, INDEX_FUNCTIONS } from "./matpower-columns.js";
-
-export interface MatrixRow {
-  readonly cells: number[];
-  readonly line: number;
-}
 
 /** Fields that bear on the power flow. Costs, areas, fuels and the like do not, and are passed over. */
 const MATRICES = new Set([
@@ -29,7 +26,16 @@ const CONVERTIBLE: Readonly<Record<string, readonly number[] | undefined>> = {
   branch: [BRANCH.BR_R, BRANCH.BR_X, BRANCH.BR_B],
 };
 
-const MAX_CONVERSIONS = 200;
+/** Ten times what converting every power and impedance of the largest network takes. */
+const MAX_OPERATIONS = 50_000_000;
+
+function namesIn(list: string): string[] {
+  const names: string[] = [];
+  for (const [, single, double] of list.matchAll(/'((?:[^'\n]|''){0,500})'|"([^"\n]{0,500})"/g)) {
+    if (names.push((single?.replaceAll("''", "'") ?? double).trim()) === MAX_BUSES) break;
+  }
+  return names;
+}
 
 /** The data of a MATPOWER case file, after its conversions of units. Nothing in the file is ever executed. */
 export class MatpowerCase implements Scope {
@@ -38,7 +44,7 @@ export class MatpowerCase implements Scope {
   readonly matrices = new Map<string, MatrixRow[]>();
   private struct = "mpc";
   private readonly variables = new Map<string, Value>();
-  private conversions = 0;
+  private operations = 0;
   /** How deep in blocks the statement stands, inside an `if` that is false. */
   private skipping = 0;
 
@@ -78,8 +84,14 @@ export class MatpowerCase implements Scope {
     if (Math.max(...columns) > rows[0].cells.length || (row ?? 0) > rows.length) {
       throw new NotArithmetic("an index is beyond the matrix");
     }
-    if (row === undefined) return columns.map((j) => Float64Array.from(rows, ({ cells }) => cells[j - 1]));
-    return columns.length === 1 ? rows[row - 1].cells[columns[0] - 1] : undefined;
+    if (row !== undefined) return columns.length === 1 ? rows[row - 1].cells[columns[0] - 1] : undefined;
+    this.spend(columns.length * rows.length);
+    return columns.map((j) => new Float64Array(rows.length).map((_, i) => rows[i].cells[j - 1]));
+  }
+
+  spend(numbers: number): void {
+    this.operations += numbers;
+    if (this.operations > MAX_OPERATIONS) throw new NotArithmetic("the file asks for too much arithmetic");
   }
 
   /** Passes over a block that a switch such as `fixed = 0; if fixed … end` turns off. */
@@ -121,29 +133,22 @@ export class MatpowerCase implements Scope {
     const isWhole = target === `${this.struct}.${field}`;
     const outputs = INDEX_FUNCTIONS.get(right);
     if (outputs && target.startsWith("[")) {
-      const names = target.match(/\w+|~/g) ?? [];
+      const names = target.slice(0, 1000).match(/\w+|~/g) ?? [];
       for (const [i, [, index]] of outputs.slice(0, names.length).entries()) this.variables.set(names[i], index);
     } else if (field === "bus_name" && isWhole) {
-      this.busNames = [...right.matchAll(/'((?:[^'\n]|'')*)'/g)].map(([, name]) => name.replaceAll("''", "'").trim());
+      this.busNames = namesIn(right);
     } else if (field && MATRICES.has(field)) {
-      if (isWhole) this.matrices.set(field, this.readMatrix(field, text.slice(equals + 1), line));
+      if (isWhole) this.matrices.set(field, readMatrix({ text: text.slice(equals + 1), line }, field, this.file, this));
       else this.convert(target, right);
     } else if (field === "baseMVA" ? isWhole : /^[a-z]\w*$/i.test(target) && target !== this.struct) {
-      const value = new Arithmetic(right, this).value();
-      if (typeof value !== "number") this.countConversion();
-      this.variables.set(target, value);
+      this.variables.set(target, new Arithmetic(right, this).value());
     } else if (!field || field === "baseMVA") {
       throw new NotArithmetic("it sets something other than a number or a field of the case");
     }
   }
 
-  private countConversion(): void {
-    if (++this.conversions > MAX_CONVERSIONS) throw new NotArithmetic("there are too many such statements");
-  }
-
   /** `mpc.bus(:, [PD, QD]) = …` */
   private convert(target: string, right: string): void {
-    this.countConversion();
     const { matrix, columns } = new Arithmetic(target, this).target();
     const field = this.fieldOf(matrix) ?? "";
     const rows = this.matrices.get(field) ?? [];
@@ -154,42 +159,7 @@ export class MatpowerCase implements Scope {
     if (value.length !== columns.length || value[0].length !== rows.length) {
       throw new NotArithmetic("its sides differ in size");
     }
+    this.spend(columns.length * rows.length);
     for (const [k, j] of columns.entries()) for (const [i, row] of rows.entries()) row.cells[j - 1] = value[k][i];
-  }
-
-  private readMatrix(field: string, text: string, firstLine: number): MatrixRow[] {
-    const open = text.indexOf("[");
-    if (text.slice(0, open).trim() || !text.endsWith("]")) throw new NotArithmetic("it is not a plain matrix");
-    const rows: MatrixRow[] = [];
-    let line = firstLine + text.slice(0, open).split(CONTINUED).length - 1;
-    for (const physical of text.slice(open + 1, -1).split("\n")) {
-      for (const row of physical.split(";")) {
-        const words = row.match(/[^\s,]+/g);
-        if (words) rows.push({ cells: words.map((word) => this.readCell(word, field, line)), line });
-        if (row.includes(CONTINUED)) line += row.split(CONTINUED).length - 1;
-      }
-      line++;
-    }
-    const width = rows[rows.length >> 1]?.cells.length;
-    const odd = rows.find(({ cells }) => cells.length !== width);
-    if (!odd) return rows;
-    throw new InputError(
-      `This row of \`${field}\` has ${odd.cells.length} values, and others have ${width}.`,
-      "Look for a missing value, a missing semicolon or a decimal comma.",
-      { file: this.file, line: odd.line },
-    );
-  }
-
-  private readCell(word: string, field: string, line: number): number {
-    const plain = Number(word);
-    if (!Number.isNaN(plain)) return plain;
-    try {
-      const value = new Arithmetic(word, this).value();
-      if (typeof value === "number") return value;
-    } catch (error) {
-      if (!(error instanceof NotArithmetic)) throw error;
-    }
-    const problem = `\`${word.slice(0, 40)}\` in \`${field}\` is not a number.`;
-    throw new InputError(problem, "Correct it.", { file: this.file, line });
   }
 }

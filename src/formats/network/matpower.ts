@@ -2,7 +2,8 @@ import { parse } from "node:path";
 import { InputError } from "../../core/errors.js";
 import type { Network } from "../../network/model.js";
 import { Elements } from "./elements.js";
-import { MatpowerCase, type MatrixRow } from "./matpower-case.js";
+import type { MatrixRow } from "./matlab-matrix.js";
+import { MatpowerCase } from "./matpower-case.js";
 import { BRANCH, BUS, BUS_TYPE, GEN } from "./matpower-columns.js";
 
 const DC_LINE_STATUS = 2;

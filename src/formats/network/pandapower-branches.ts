@@ -7,14 +7,14 @@ import type { Row } from "./pandapower-tables.js";
 /** What other tables say about a branch. */
 export interface Surroundings {
   /** The buses at which a switch cuts it off. */
-  readonly openAt: readonly number[];
+  readonly openAt?: ReadonlySet<number>;
   readonly holds?: VoltageBand;
 }
 
 const MAX_PARALLEL = 100;
 
 function addParallel(elements: Elements, row: Row, branch: Branch, { openAt }: Surroundings): void {
-  const [isFromOpen, isToOpen] = [branch.from, branch.to].map((bus) => openAt.includes(bus as number));
+  const [isFromOpen, isToOpen] = [branch.from, branch.to].map((bus) => openAt?.has(bus as number));
   const count = row.number("parallel", 1);
   if (!(count >= 1 && count <= MAX_PARALLEL)) elements.fail(`${row.id} has ${count} in parallel.`, "Correct it.");
   for (let unit = 1; unit <= count; unit++) {
@@ -60,7 +60,7 @@ export function addImpedance(elements: Elements, row: Row): void {
 /** Applies the tap changer whose columns begin with `tap` to one side of a branch. */
 function tapped(branch: Branch, row: Row, tap: string, side: "from" | "to", holds?: VoltageBand): Branch {
   const older = row.flag(`${tap}_phase_shifter`) ? "Ideal" : "Ratio";
-  const type = `${tap}_changer_type` in row.cells ? row.cells[`${tap}_changer_type`] : older;
+  const type = row.has(`${tap}_changer_type`) ? row.text(`${tap}_changer_type`) : older;
   const [position, neutral] = [row.optional(`${tap}_pos`), row.optional(`${tap}_neutral`)];
   if (!type || position === undefined || neutral === undefined) return branch;
   const [share, degrees] = [row.number(`${tap}_step_percent`, 0) / 100, row.number(`${tap}_step_degree`, 0)];
@@ -102,7 +102,7 @@ export function addTransformer(elements: Elements, row: Row, around: Surrounding
   const section = transformerSection({ mva: row.number("sn_mva"), impedance, ratedVm, ...noLoad(row) }, toKv);
   let branch: Branch = { ...row.common, ...section, from, to, shiftDeg: row.number("shift_degree", 0) };
   for (const tap of ["tap", "tap2"]) {
-    const side = row.cells[`${tap}_side`];
+    const side = row.text(`${tap}_side`);
     if (side === "hv" || side === "lv") branch = tapped(branch, row, tap, side === "hv" ? "from" : "to", around.holds);
   }
   addParallel(elements, row, branch, around);
@@ -129,7 +129,7 @@ export function addThreeWinding(elements: Elements, row: Row, around: Surroundin
       shiftDeg: -row.number(`shift_${sides[w]}_degree`, 0),
     };
     const branch = { ...row.common, ...section, ...own, from, to: star, equipment };
-    const isTapped = row.cells.tap_side === sides[w];
+    const isTapped = row.text("tap_side") === sides[w];
     addParallel(elements, row, isTapped ? tapped(branch, row, "tap", "from", around.holds) : branch, around);
   });
 }

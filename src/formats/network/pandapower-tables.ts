@@ -1,6 +1,23 @@
 import { InputError } from "../../core/errors.js";
+import { amount } from "../../core/text.js";
 
 type Json = Readonly<Record<string, unknown>>;
+
+/** Each row of a table is a list, and so is each row of its results. */
+const MAX_LISTS = 3_000_000;
+
+/** Bounds nesting and memory at once. Brackets within text count too, since the tables are JSON within JSON. */
+function checkLists(text: string, file: string): void {
+  const opening = /[[{]/g;
+  for (let lists = 1; opening.test(text); lists++) {
+    if (lists <= MAX_LISTS) continue;
+    const problem = `The file has more than ${amount(MAX_LISTS)} lists and objects.`;
+    throw new InputError(problem, "Reduce the network, or write it without its results.", { file });
+  }
+}
+
+/** A name, or nothing where the file has something else. */
+export const textOf = (value: unknown): string => (typeof value === "object" ? "" : String(value ?? ""));
 
 /** The contents of something that pandapower has wrapped as `{ _class, _object }`; empty when there are none. */
 export function unwrap(value: unknown): Json {
@@ -23,7 +40,8 @@ export class Row {
   constructor(
     private readonly table: string,
     readonly index: number,
-    readonly cells: Json,
+    private readonly columns: ReadonlyMap<unknown, number>,
+    private readonly cells: readonly unknown[],
     private readonly file: string,
   ) {}
 
@@ -34,24 +52,44 @@ export class Row {
 
   /** What every element has. */
   get common(): { id: string; name: string | undefined; inService: boolean } {
-    return { id: this.id, name: this.cells.name?.toString() || undefined, inService: this.flag("in_service", true) };
+    return { id: this.id, name: this.text("name") || undefined, inService: this.flag("in_service", true) };
+  }
+
+  has(column: string): boolean {
+    return this.columns.has(column);
+  }
+
+  /** `undefined` where the cell is empty, or the table lacks the column. */
+  cell(column: string): unknown {
+    const j = this.columns.get(column);
+    return j === undefined ? undefined : (this.cells[j] ?? undefined);
+  }
+
+  text(column: string): string {
+    return textOf(this.cell(column));
   }
 
   flag(column: string, fallback = false): boolean {
-    return Boolean(this.cells[column] ?? fallback);
+    const value = this.cell(column) ?? fallback;
+    if (typeof value === "boolean" || typeof value === "number") return Boolean(value);
+    // A column that has been through a spreadsheet holds words.
+    const word = textOf(value).toLowerCase();
+    return word === "true" || (word !== "false" && this.fail(column, "true or false"));
   }
 
   optional(column: string): number | undefined {
-    return (this.cells[column] ?? undefined) === undefined ? undefined : this.number(column);
+    return this.cell(column) === undefined ? undefined : this.number(column);
   }
 
   /** Without `fallback` the cell is required. */
   number(column: string, fallback?: number): number {
-    const value = this.cells[column] ?? fallback;
-    if (typeof value === "number") return value;
-    throw new InputError(`\`${column}\` of ${this.id} is not a number.`, "Correct it in pandapower.", {
-      file: this.file,
-    });
+    const value = this.cell(column) ?? fallback;
+    return typeof value === "number" ? value : this.fail(column, "a number");
+  }
+
+  private fail(column: string, wanted: string): never {
+    const problem = `\`${column}\` of ${this.id} is not ${wanted}.`;
+    throw new InputError(problem, "Correct it in pandapower.", { file: this.file });
   }
 }
 
@@ -63,18 +101,21 @@ export class Tables {
     private readonly text: string,
     private readonly file: string,
   ) {
+    checkLists(text, file);
     try {
       // Python writes NaN and Infinity, which JSON does not have.
       this.net = unwrap(JSON.parse(text.replace(/([:,[] ?)(?:NaN|-?Infinity)(?=\s*[,}\]])/g, "$1null")));
     } catch (error) {
-      const { message } = error as Error;
+      const message = (error as Error).message.replace(/\s+/g, " ");
       const place = { file, line: this.lineAt(Number(/position (\d+)/.exec(message)?.[1] ?? text.length)) };
       throw new InputError(`This is not valid JSON: ${message}.`, "Write it again with pandapower's to_json.", place);
     }
   }
 
   private lineAt(offset: number): number {
-    return this.text.slice(0, offset).split("\n").length;
+    let line = 1;
+    for (let at = 0; at < offset; at++) if (this.text[at] === "\n") line++;
+    return line;
   }
 
   lineOf(table: string): number {
@@ -88,7 +129,10 @@ export class Tables {
   rows(table: string): Row[] {
     if (this.net[table] === undefined) return [];
     const { columns, index, data } = unwrap(this.net[table]);
-    if (!Array.isArray(columns) || !Array.isArray(index) || !Array.isArray(data) || index.length !== data.length) {
+    const isTable = Array.isArray(columns) && Array.isArray(index) && Array.isArray(data);
+    const isWhole = (cells: unknown, i: number): boolean =>
+      isTable && Array.isArray(cells) && cells.length === columns.length && typeof index[i] !== "object";
+    if (!isTable || index.length !== data.length || !data.every(isWhole)) {
       const place = { file: this.file, line: this.lineOf(table) };
       throw new InputError(
         `The table \`${table}\` is damaged.`,
@@ -96,7 +140,7 @@ export class Tables {
         place,
       );
     }
-    const cellsOf = (cells: unknown[] | null): Json => Object.fromEntries(columns.map((name, j) => [name, cells?.[j]]));
-    return data.map((cells, i) => new Row(table, index[i], cellsOf(cells), this.file));
+    const places = new Map(columns.map((name, j) => [name, j]));
+    return data.map((cells, i) => new Row(table, index[i], places, cells, this.file));
   }
 }

@@ -3,15 +3,15 @@ import { counted } from "../../core/text.js";
 import type { Network, Power, VoltageBand } from "../../network/model.js";
 import { Elements } from "./elements.js";
 import { addImpedance, addLine, addThreeWinding, addTransformer, type Surroundings } from "./pandapower-branches.js";
-import { type Row, scalar, Tables, unwrap } from "./pandapower-tables.js";
+import { type Row, scalar, Tables, textOf, unwrap } from "./pandapower-tables.js";
 
 const SWITCHED: Readonly<Record<string, string>> = { l: "line", t: "trafo", t3: "trafo3w" };
 /** pandapower's default ratio of resistance to reactance in a switch. */
 const SWITCH_R_TO_X = 2;
 
 function addBus(elements: Elements, row: Row, older: Row | undefined): void {
-  const point = unwrap(row.cells.geo).coordinates;
-  const [x, y] = Array.isArray(point) ? point : [older?.cells.x, older?.cells.y];
+  const point = unwrap(row.cell("geo")).coordinates;
+  const [x, y] = Array.isArray(point) ? point : [older?.cell("x"), older?.cell("y")];
   const position = typeof x === "number" && typeof y === "number" ? ([x, y] as const) : undefined;
   const limits = { minVm: row.optional("min_vm_pu") || undefined, maxVm: row.optional("max_vm_pu") };
   elements.addBus({ ...row.common, ...limits, id: row.index, kv: row.number("vn_kv"), position });
@@ -28,7 +28,8 @@ function addLoad(elements: Elements, row: Row, { pMw, qMvar }: Power): void {
     const share = (part: string): number => row.number(`const_${kind}_${part}_percent`, both) / 100;
     return { pMw: pMw * share("p"), qMvar: qMvar * share("q") };
   });
-  elements.addLoad({ ...row.common, bus: row.number("bus"), pMw, qMvar, constantCurrent, constantImpedance });
+  const { id, name, inService } = row.common;
+  elements.addLoad({ id, name, inService, bus: row.number("bus"), pMw, qMvar, constantCurrent, constantImpedance });
 }
 
 function motorPower(row: Row): Power {
@@ -75,21 +76,24 @@ function addCoupler(elements: Elements, row: Row): void {
 
 /** The transformer that a controller steps, and its band, if it is a `DiscreteTapControl`. */
 function tapControl(row: Row): [string, VoltageBand] | undefined {
-  const settings = unwrap(row.cells.object);
-  const plain = (...keys: string[]): unknown =>
-    scalar(keys.map((key) => settings[key]).find((found) => found !== undefined));
+  const settings = unwrap(row.cell("object"));
+  const plain = (...keys: string[]): string =>
+    textOf(scalar(keys.map((key) => settings[key]).find((found) => found !== undefined)));
   const numbers = [["element_index", "tid"], ["trafobus", "controlled_bus"], ["vm_lower_pu"], ["vm_upper_pu"]];
-  const [index, bus, minVm, maxVm] = numbers.map((keys) => Number(plain(...keys) ?? Number.NaN));
+  const [index, bus, minVm, maxVm] = numbers.map((keys) => Number(plain(...keys) || Number.NaN));
   if (Number.isNaN(index + bus + minVm + maxVm)) return undefined;
-  return [`${plain("element", "trafotable") ?? "trafo"} ${index}`, { bus, minVm, maxVm }];
+  return [`${plain("element", "trafotable") || "trafo"} ${index}`, { bus, minVm, maxVm }];
 }
 
 /** Reads the text of a network that pandapower 2 or 3 wrote with `to_json`. */
 export function parsePandapower(text: string, file: string): Network {
   const tables = new Tables(text, file);
-  const [baseMva, frequencyHz] = ["sn_mva", "f_hz"].map((key) => Number(scalar(tables.net[key])));
+  const [baseMva, frequencyHz] = ["sn_mva", "f_hz"].map((key) => Number(textOf(scalar(tables.net[key]))));
   let table = "";
-  const elements = new Elements(file, baseMva > 0 ? baseMva : 1, () => ({ file, line: tables.lineOf(table) }));
+  const elements = new Elements(file, baseMva > 1e-9 && baseMva < 1e9 ? baseMva : 1, () => ({
+    file,
+    line: tables.lineOf(table),
+  }));
   if (!(frequencyHz > 0)) elements.fail("The network has no frequency `f_hz`.", "Set it in pandapower.");
   const unread = new Set(tables.names().filter((name) => !/^(res_|_)/.test(name)));
   const each = (name: string, add: (row: Row) => void): void => {
@@ -100,11 +104,11 @@ export function parsePandapower(text: string, file: string): Network {
 
   const geodata = new Map(tables.rows("bus_geodata").map((row) => [row.index, row]));
   each("bus", (row) => addBus(elements, row, geodata.get(row.index)));
-  const open = new Map<string, number[]>();
+  const open = new Map<string, Set<number>>();
   each("switch", (row) => {
-    const id = `${SWITCHED[String(row.cells.et)]} ${row.number("element")}`;
-    if (row.cells.et === "b") addCoupler(elements, row);
-    else if (!row.flag("closed", true)) open.set(id, [...(open.get(id) ?? []), row.number("bus")]);
+    const id = `${SWITCHED[row.text("et")]} ${row.number("element")}`;
+    if (row.text("et") === "b") addCoupler(elements, row);
+    else if (!row.flag("closed", true)) open.set(id, (open.get(id) ?? new Set<number>()).add(row.number("bus")));
   });
   const bands = new Map<string, VoltageBand>();
   let idle = 0;
@@ -114,7 +118,7 @@ export function parsePandapower(text: string, file: string): Network {
     else idle += Number(row.common.inService);
   });
   if (idle > 0) elements.notes.push(`Headroom does not run ${counted(idle, "controller")} of this network.`);
-  const around = ({ id }: Row): Surroundings => ({ openAt: open.get(id) ?? [], holds: bands.get(id) });
+  const around = ({ id }: Row): Surroundings => ({ openAt: open.get(id), holds: bands.get(id) });
 
   each("line", (row) => addLine(elements, row, around(row), frequencyHz));
   each("trafo", (row) => addTransformer(elements, row, around(row)));
@@ -132,5 +136,5 @@ export function parsePandapower(text: string, file: string): Network {
   // Any other table whose rows can be in service holds equipment.
   for (const name of unread)
     each(name, (row) => row.flag("in_service") && name !== "protection" && elements.refuse(row.id));
-  return elements.network(String(tables.net.name || parse(file).name), frequencyHz);
+  return elements.network(textOf(tables.net.name) || parse(file).name, frequencyHz);
 }

@@ -1,4 +1,9 @@
 import { InputError } from "../../core/errors.js";
+import { amount } from "../../core/text.js";
+
+const MAX_LINE = 2000;
+/** A name may hold an apostrophe, so only a quotation mark at the end of a field closes it. */
+const TOKEN = /'.{0,80}?'(?=[\s,/]|$)|"[^"]*"|[^\s,/]+|[,/]/g;
 
 /** One line of a PSS/E RAW file. Fields are parted by commas or blanks, and an empty one takes its default. */
 export class RawRecord {
@@ -10,7 +15,7 @@ export class RawRecord {
     readonly line: number,
   ) {
     let isFilled = false;
-    for (const [token] of text.matchAll(/'[^']*'|"[^"]*"|[^\s,/]+|[,/]/g)) {
+    for (const token of text.match(TOKEN) ?? []) {
       if (token === "/") break;
       if (token !== "," || !isFilled) this.fields.push(token === "," ? "" : token);
       isFilled = token !== ",";
@@ -23,13 +28,14 @@ export class RawRecord {
   }
 
   text(i: number, fallback = ""): string {
-    return (this.fields[i] ?? "").replace(/^['"]|['"]$/g, "").trim() || fallback;
+    const field = this.fields[i] ?? "";
+    return (field[0] === "'" || field[0] === '"' ? field.slice(1).replace(/['"]$/, "").trim() : field) || fallback;
   }
 
   /** Without `fallback` the field is required. */
   number(i: number, fallback?: number): number {
     const text = this.text(i);
-    const value = text ? Number(text.replace(/d/i, "e")) : fallback;
+    const value = text ? Number(text) || Number(text.replace(/d/i, "e")) : fallback;
     if (value !== undefined && Number.isFinite(value)) return value;
     throw new InputError(
       text ? `Field ${i + 1} is \`${text.slice(0, 40)}\`, which is not a number.` : `Field ${i + 1} is missing.`,
@@ -41,26 +47,41 @@ export class RawRecord {
 
 /** The lines of a RAW file, read in order. */
 export class RawLines {
-  private readonly lines: readonly string[];
-  private at = 0;
+  private readonly text: string;
+  private readonly lines = /([^\r\n]*)(?:\r{0,2}\n|\r|$)/y;
+  private line = 0;
   private hasQuit = false;
 
   constructor(
     text: string,
     private readonly file: string,
   ) {
-    this.lines = text.trimEnd().split(/\r\n?|\n/);
+    // DOS ended a file with Ctrl-Z.
+    this.text = text.split("\x1a", 1)[0].trimEnd();
+  }
+
+  private nextLine(): string | undefined {
+    if (this.lines.lastIndex >= this.text.length) return undefined;
+    this.line++;
+    return this.lines.exec(this.text)?.[1];
   }
 
   skip(count: number): void {
-    this.at += count;
+    for (let k = 0; k < count; k++) this.nextLine();
   }
 
   private read(): RawRecord | undefined {
-    while (this.at < this.lines.length) {
-      const text = this.lines[this.at++];
-      const record = new RawRecord(text, this.file, this.at);
-      if (record.head || text.trimStart().startsWith(",")) return record;
+    const { file } = this;
+    for (let text = this.nextLine(); text !== undefined; text = this.nextLine()) {
+      if (text.length > MAX_LINE) {
+        const problem = `This line has more than ${amount(MAX_LINE)} characters.`;
+        throw new InputError(problem, "Check that this is a RAW file, with a record a line.", {
+          file,
+          line: this.line,
+        });
+      }
+      const record = text && new RawRecord(text, file, this.line);
+      if (record && (record.head || text.trimStart().startsWith(","))) return record;
     }
     return undefined;
   }
@@ -68,7 +89,7 @@ export class RawLines {
   next(): RawRecord {
     const record = this.read();
     if (record) return record;
-    const place = { file: this.file, line: this.lines.length };
+    const place = { file: this.file, line: this.line };
     throw new InputError("The file ends in the middle of its data.", "Check whether it was cut short.", place);
   }
 

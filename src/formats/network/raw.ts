@@ -7,6 +7,7 @@ import { RawLines, type RawRecord } from "./raw-records.js";
 import { addRawTransformer, ratingsOf } from "./raw-transformers.js";
 
 const [GENERATOR_BUS, SWING_BUS, ISOLATED_BUS] = [2, 3, 4];
+const MAX_STEPS = 1000;
 
 function atBus(record: RawRecord, statusField: number): BusElement {
   const bus = record.number(0);
@@ -29,8 +30,12 @@ function addBus(elements: Elements, record: RawRecord): void {
 function addLoad(elements: Elements, record: RawRecord): void {
   const [pl, ql, ip, iq, yp, yq] = [5, 6, 7, 8, 9, 10].map((i) => record.number(i, 0));
   // YQ is a susceptance: negative for an inductive load.
-  const parts = { constantCurrent: { pMw: ip, qMvar: iq }, constantImpedance: { pMw: yp, qMvar: -yq } };
-  elements.addLoad({ ...atBus(record, 2), pMw: pl + ip + yp, qMvar: ql + iq - yq, ...parts });
+  const [constantCurrent, constantImpedance] = [
+    { pMw: ip, qMvar: iq },
+    { pMw: yp, qMvar: -yq },
+  ];
+  const { id, bus, inService } = atBus(record, 2);
+  elements.addLoad({ id, bus, inService, pMw: pl + ip + yp, qMvar: ql + iq - yq, constantCurrent, constantImpedance });
 }
 
 /** Tells whether the generator regulates another bus than its own. */
@@ -82,7 +87,9 @@ function addSwitchedShunt(elements: Elements, record: RawRecord): void {
   const levelsMvar = [0];
   for (let field = 10; field < 26; field += 2) {
     const mvar = record.number(field + 1, 0);
-    for (let step = Math.min(record.number(field, 0), 100); step > 0 && mvar !== 0; step--) {
+    const steps = mvar === 0 ? 0 : record.number(field, 0);
+    if (steps > MAX_STEPS) elements.fail(`A block of this shunt has more than ${MAX_STEPS} steps.`, "Correct it.");
+    for (let step = steps; step > 0; step--) {
       if (mvar < 0) levelsMvar.unshift(levelsMvar[0] + mvar);
       else levelsMvar.push(levelsMvar[levelsMvar.length - 1] + mvar);
     }

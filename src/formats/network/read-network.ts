@@ -4,12 +4,12 @@ import type { Network } from "../../network/model.js";
 import { decodeText, MEGABYTE, readInput } from "../files.js";
 
 const MAX_BYTES = 64 * MEGABYTE;
-const MAX_YAML_BYTES = 4 * MEGABYTE;
 
 /** Reads a network from MATPOWER (`.m`), PSS/E (`.raw`), pandapower (`.json`) or Headroom's own YAML or JSON. */
 export async function readNetwork(file: string): Promise<Network> {
   const extension = extname(file).toLowerCase();
   const text = decodeText(await readInput(file, MAX_BYTES));
+  if (!text.trim()) throw new InputError("The file is empty.", "Save the network again.", { file });
   if (extension === ".m") return (await import("./matpower.js")).parseMatpower(text, file);
   if (extension === ".raw") return (await import("./raw.js")).parseRaw(text, file);
   if (![".json", ".yaml", ".yml"].includes(extension)) {
@@ -17,8 +17,5 @@ export async function readNetwork(file: string): Promise<Network> {
     throw new InputError("The file's name does not end like a network's.", remedy, { file });
   }
   if (/"_(module|class)\\?"\s*:/.test(text)) return (await import("./pandapower.js")).parsePandapower(text, file);
-  if (text.length > MAX_YAML_BYTES) {
-    throw new InputError("A network in Headroom's format may have 4 MB.", "Give a larger one as MATPOWER.", { file });
-  }
   return (await import("./build-network.js")).parseNetworkYaml(text, file);
 }

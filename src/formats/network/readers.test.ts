@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../core/errors.js";
+import { fuzz, mutate, mutateNumber } from "../../../test/support/mutate.js";
 import { solvePowerFlow } from "../../network/power-flow.js";
 import { networkFrom, parseNetworkYaml } from "./build-network.js";
 import { parseMatpower } from "./matpower.js";
@@ -66,8 +65,26 @@ test.each([
   [MATPOWER.replace("500", "5o0"), /a\.m:5: `5o0` in `bus` is not a number/],
   [MATPOWER.replace("[1 2 2", "[1 7 2"), /a\.m:8: There is no bus 7/],
   [MATPOWER.replace("];", ""), /a\.m:3: A bracket opens/],
+  [MATPOWER.replaceAll(" 1.1 0.9", " 1,1 0,9"), /a\.m:4: .* decimal commas/],
+  [`${MATPOWER}x = ${"(".repeat(101)}`, /nested more than 100 deep/],
+  [`${MATPOWER}x = ${"-".repeat(2000)}1`, /longer than 1,000 characters/],
+  [`${MATPOWER}${"x=1;".repeat(100_000)}`, /more than 100,000 statements/],
 ])("MATPOWER: a fault gets file, line and cause (%#)", (text, message) => {
   expect(() => parseMatpower(text, "a.m")).toThrow(message);
+});
+
+test("MATPOWER: names may be in either kind of quotation marks", () => {
+  const { buses } = parseMatpower(`${MATPOWER}mpc.bus_name = {'St John''s; [%'; "B"};`, "a.m");
+  expect(buses.map(({ name }) => name)).toEqual(["St John's; [%", "B"]);
+});
+
+test("RAW: an apostrophe in a name, doubled returns and a DOS end mark change nothing else", () => {
+  const saved = `${RAW.replace("'B'", "'JOHN'S'").replace("Q\n", "").replaceAll("\n", "\r\r\n")}\x1a`;
+  const clean = parseRaw(RAW, "a.raw");
+  expect(parseRaw(saved, "a.raw")).toEqual({
+    ...clean,
+    buses: clean.buses.with(1, { ...clean.buses[1], name: "JOHN'S" }),
+  });
 });
 
 test("RAW: every code for units gives the same transformer", () => {
@@ -107,6 +124,16 @@ test("pandapower: Python's NaN is read", () => {
   expect(parsePandapower(text, "a.json").buses).toHaveLength(3);
 });
 
+test("pandapower: a flag that is a word means that word, and a short row is refused", () => {
+  const withFlag = (in_service) => pandapower({ load: frame([{ bus: 1, p_mw: 1, in_service }]) });
+  expect(["False", "TRUE"].map((word) => parsePandapower(withFlag(word), "a.json").loads[0].inService)).toEqual([
+    false,
+    true,
+  ]);
+  expect(() => parsePandapower(withFlag("off"), "a.json")).toThrow(/`in_service` of load 0 is not true or false/);
+  expect(() => parsePandapower(withFlag(false).replace(",false", ""), "a.json")).toThrow(/`load` is damaged/);
+});
+
 test("what is not modelled is refused by name", () => {
   expect(() => parseRaw(RAW.replace("Q", "0\n'Link',1"), "a.raw")).toThrow(/a\.raw:19: .* two-terminal DC line Link/);
   expect(() => parsePandapower(pandapower({ svc: frame([{ in_service: true }]) }), "a.json")).toThrow(
@@ -122,22 +149,10 @@ test.each([
   ["RAW", parseRaw, RAW],
   ["pandapower", parsePandapower, pandapower({ trafo3w: frame([TRAFO3W]) })],
   ["YAML", parseNetworkYaml, YAML],
-])("%s: a mutated file gives an input error or a result without NaN", (_, parse, text) => {
-  const junk = fc.constantFrom("", "0", "-", "9", "1e99", "1e-200", "NaN", "\n", ",", ";", "'", "[", "(", "null");
-  fc.assert(
-    fc.property(fc.nat(text.length), fc.nat(3), junk, (at, cut, insert) => {
-      try {
-        const result = solvePowerFlow(parse(text.slice(0, at) + insert + text.slice(at + cut), "a"), {
-          regulate: true,
-        });
-        JSON.stringify(result, (_, value) => {
-          if (typeof value === "number") expect(Number.isFinite(value)).toBe(true);
-          return value;
-        });
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-      }
-    }),
-    { numRuns: text === YAML ? 100 : 600 },
-  );
+])("%s: a damaged file gives an input error or a result without NaN", async (_, parse, text) => {
+  const solve = (damaged) => solvePowerFlow(parse(damaged, "a"), { regulate: true, qLimits: true });
+  for (const damage of [mutate, mutateNumber]) {
+    const { read, refused } = await fuzz(text, solve, { runs: text === YAML ? 40 : 300, damage });
+    expect(Math.min(read, refused)).toBeGreaterThan(0);
+  }
 });

@@ -1,15 +1,19 @@
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { findBus } from "../../network/bus-index.js";
 import type { Network } from "../../network/model.js";
-import { decodeText, MEGABYTE, readInput } from "../files.js";
-import { isNumber, parseNumbers } from "../series/numbers.js";
-import { csvSheet, placeOf, quoted, type Sheet } from "../series/sheet.js";
+import { MEGABYTE } from "../files.js";
+import { isNumber } from "../series/numbers.js";
+import { placeOf, type Sheet } from "../series/sheet.js";
+import { type Cells, filled } from "../table/layout.js";
+import { factorOf, PER_UNIT } from "../table/named-columns.js";
+import { readNumberTable } from "../table/number-table.js";
 
-const MAX_BYTES = 256 * MEGABYTE;
+const LIMITS = { maxBytes: 200 * MEGABYTE, maxRows: 1_000_000 };
 const HEADER_LINES = 40;
 /** The heading of a column that only names the steps. */
-const LABEL = /^(|#|t|h|no\.?|unnamed.*|(date|time|hour|step|index|period|interval|snapshot)[^\d]*)$/i;
-const SUMMARY = /^\s*(grand )?(total|sum|mean|average)\b/i;
+const LABEL = /^(|#|t|h|no\.?|unnamed.*|(date|time|hour|step|index|period|interval|snapshot|day|month|year)\D*)$/i;
+const REMEDY = "Begin with a row of bus ids, each once, and give a row of factors for each step below it.";
 
 /** Factors on one bus's load, one a step. */
 export interface LoadScale {
@@ -18,95 +22,65 @@ export interface LoadScale {
   readonly factors: Float64Array;
 }
 
-interface Header {
-  readonly row: number;
-  /** The bus of each column; none for a label. */
-  readonly buses: readonly (number | undefined)[];
-}
+type BusFinder = (heading: string) => number | undefined;
 
-function busOf(network: Network, cell: string): number | undefined {
-  const name = cell.trim().replace(/^="?|"$/g, "");
-  const bare = name.replace(/^bus[\s_-]*/i, "");
-  return findBus(network, name) ?? findBus(network, /^\d+(\.0+)?$/.test(bare) ? Number(bare) : bare);
-}
-
-/** The header is the first row that is mostly buses or numbers: titles above it are neither. */
-function findHeader(sheet: Sheet, network: Network): Header {
-  const fail = (problem: string, row: number): never => {
-    const remedy = "Begin with a row of bus ids, each once, and give a row of factors for each step below it.";
-    throw new InputError(problem, remedy, placeOf(sheet, row));
+/** A heading is a bus's id, or else the id or name of just one bus, in any letter case. */
+function busFinder(network: Network): BusFinder {
+  const loose = (text: string): string => text.toLowerCase().replace(/[\s_–-]+/g, " ");
+  const alike = new Map<string, number | undefined>();
+  for (const [i, { id, name = "" }] of network.buses.entries()) {
+    for (const key of new Set([String(id), name].filter((it) => /\p{L}/u.test(it)).map(loose)))
+      alike.set(key, alike.has(key) ? undefined : i);
+  }
+  return (heading) => {
+    const title = heading.trim().replace(/^="?|"$/g, "");
+    const bare = title.replace(/^bus[\s_-]*| ?[([](%|p\.?u\.?|-)[)\]]$/gi, "");
+    const byId = findBus(network, title) ?? findBus(network, /^\d+(\.0+)?$/.test(bare) ? Number(bare) : bare);
+    return byId ?? (LABEL.test(title) ? undefined : (alike.get(loose(title)) ?? alike.get(loose(bare))));
   };
-  const row = sheet.rows.slice(0, HEADER_LINES).findIndex((cells) => {
-    const named = cells.filter((cell) => busOf(network, cell) !== undefined || !LABEL.test(cell.trim()));
-    return 2 * named.filter((cell) => busOf(network, cell) !== undefined || isNumber(cell)).length > named.length;
-  });
-  if (row < 0) fail("No row names buses of this network.", 0);
-  const buses = sheet.rows[row].map((cell) => busOf(network, cell));
-  const seen = new Set<number | undefined>();
-  sheet.rows[row].forEach((cell, j) => {
-    if (buses[j] === undefined && !LABEL.test(cell.trim())) fail(`The network has no bus ${quoted(cell)}.`, row);
-    if (buses[j] !== undefined && seen.has(buses[j])) fail(`Bus ${quoted(cell)} heads two columns.`, row);
-    seen.add(buses[j]);
-  });
-  return { row, buses };
 }
 
-/** The quick way through a large file in which every factor is a bare number between commas. */
-function plainScales(lines: readonly string[], { row, buses }: Header): LoadScale[] | undefined {
-  const steps = lines.length - row - 1;
-  const columns = buses.map(() => new Float64Array(steps));
-  for (let step = 0; step < steps; step++) {
-    const cells = lines[row + 1 + step].split(",");
-    if (cells.length !== buses.length || SUMMARY.test(cells[0])) return undefined;
-    for (let j = 0; j < cells.length; j++) {
-      if (buses[j] === undefined && (j === 0 || cells[j].trim() === "")) continue;
-      const factor = +cells[j];
-      if (buses[j] === undefined || !(Math.abs(factor) < 900) || (factor === 0 && !cells[j].trim())) return undefined;
-      columns[j][step] = factor;
-    }
-  }
-  return steps > 0 ? buses.flatMap((bus, j) => (bus === undefined ? [] : [{ bus, factors: columns[j] }])) : undefined;
-}
-
-function sheetScales(sheet: Sheet, { row: header, buses }: Header): LoadScale[] {
-  const { rows } = sheet;
-  const isStep = (row: number): boolean =>
-    row > header && rows[row].some((cell) => cell.trim()) && !SUMMARY.test(rows[row][0]);
-  const steps = [...rows.keys()].filter(isStep);
-  if (steps.length === 0)
-    throw new InputError("No step follows the header.", "Add a row a step.", placeOf(sheet, header));
-  const titles = rows[header];
-  const long = steps.find((row) => rows[row].some((cell, j) => j > 0 && cell.trim() && !titles[j]?.trim()));
-  if (long !== undefined) {
-    const remedy = "Name every column; with decimal commas, part the cells by semicolons.";
-    throw new InputError("This row has a value with no bus above it.", remedy, placeOf(sheet, long));
-  }
-  const neighbours = (): string[] => steps.slice(0, 200).flatMap((row) => rows[row]);
-  return buses.flatMap((bus, j) => {
-    if (bus === undefined) return [];
-    const cells = steps.map((row) => rows[row][j] ?? "");
-    const { values, suffixes } = parseNumbers({ sheet, cells, rowOf: (i) => steps[i], neighbours, dottedDates: false });
-    const bad = values.findIndex((value, i) => Number.isNaN(value) || (suffixes[i] ?? "%") !== "%");
-    if (bad < 0) return [{ bus, factors: values.map((value, i) => (suffixes[i] ? value / 100 : value)) }];
-    const problem = `Bus ${titles[j].trim()} has ${cells[bad].trim() ? quoted(cells[bad]) : "nothing"} for a factor.`;
-    throw new InputError(problem, "Write a number; 1 leaves its load as it is.", placeOf(sheet, steps[bad]));
-  });
+/** The header is the first row that is mostly buses: titles above it are not, and rows of factors are numbers. */
+function headerOf(sheet: Sheet, busOf: BusFinder): number {
+  const top = sheet.rows.slice(0, HEADER_LINES);
+  const named = (cells: Cells): Cells => cells.filter((cell) => busOf(cell) !== undefined || !LABEL.test(cell.trim()));
+  const isLikeBus = (cell: string): boolean => busOf(cell) !== undefined || isNumber(cell);
+  const row = top.findIndex((cells) => 2 * named(cells).filter(isLikeBus).length > named(cells).length);
+  if (row < 0) throw new InputError("No row names buses of this network.", REMEDY, placeOf(sheet, 0));
+  // Where the names above are not the network's, the first step must not pass for the header.
+  const above = top.slice(0, row).findLastIndex((cells) => filled(cells) > 0);
+  const isWide = above >= 0 && filled(top[above]) >= Math.max(2, filled(top[row]));
+  const labelsSteps = isWide && top[above][0].trim() && LABEL.test(top[above][0].trim()) && /\d/.test(top[row][0]);
+  return labelsSteps || (isWide && named(top[row]).some((cell) => /\d[.,]\d*[1-9]/.test(cell))) ? above : row;
 }
 
 /** Reads a table whose header holds bus ids, and whose rows multiply those buses' loads. */
 export async function readLoadScales(file: string, network: Network): Promise<LoadScale[]> {
-  const text = decodeText(await readInput(file, MAX_BYTES));
-  const lines = text.trimEnd().split("\n");
-  // Under a header such as `2,3` the comma parts two buses, though `1,1` below it could be one number.
-  const sheetOf = (part: string): Sheet => {
-    const sheet = csvSheet(part, file);
-    const hasList = sheet.delimiter === "" && sheet.rows.find(([cell]) => isNumber(cell))?.[0].includes(",");
-    return hasList ? { ...sheet, delimiter: ",", rows: sheet.rows.map(([cell]) => cell.split(",")) } : sheet;
-  };
-  const top = sheetOf(lines.slice(0, HEADER_LINES).join("\n"));
-  const isRowALine = top.rows.length === Math.min(lines.length, HEADER_LINES);
-  const plain = top.delimiter === "," && isRowALine && plainScales(lines, findHeader(top, network));
-  if (plain) return plain;
-  const sheet = sheetOf(text);
-  return sheetScales(sheet, findHeader(sheet, network));
+  const busOf = busFinder(network);
+  const shape = { headerOf: (sheet: Sheet) => headerOf(sheet, busOf), isData: (cells: Cells) => cells.some(isNumber) };
+  const table = await readNumberTable(file, { ...LIMITS, shape });
+  if (table.rows === 0) throw new InputError("No step follows the header.", "Add a row a step.", table.header);
+  const seen = new Set<number>();
+  const scales = table.columns.flatMap((column, k) => {
+    const { title, content, values } = column;
+    const bus = busOf(title);
+    if (bus === undefined) {
+      if (content !== "numbers" || (title ? LABEL.test(title) : k === 0)) return [];
+      if (title) throw new InputError(`The network has no bus ${quoted(title)}.`, REMEDY, table.header);
+      const place = table.placeOf(values.findIndex(Number.isFinite));
+      throw new InputError("This row has a value with no bus above it.", "Name every column.", place);
+    }
+    if (seen.has(bus)) throw new InputError(`Bus ${quoted(title)} heads two columns.`, REMEDY, table.header);
+    seen.add(bus);
+    const gap = content === "clock" ? 0 : values.findIndex(Number.isNaN);
+    if (gap >= 0) {
+      const problem = `Bus ${title} has ${column.describe(gap)} for a factor.`;
+      throw new InputError(problem, "Write a number; 1 leaves its load as it is.", table.placeOf(gap));
+    }
+    // Brackets in a bus's own id or name hold no unit.
+    const factor = busOf(column.name) === bus ? factorOf(table, column, PER_UNIT) : 1;
+    return [{ bus, factors: factor === 1 ? values : values.map((value) => factor * value) }];
+  });
+  if (scales.length === 0) throw new InputError("No row names buses of this network.", REMEDY, table.header);
+  return scales;
 }

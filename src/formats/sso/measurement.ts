@@ -1,31 +1,21 @@
 import { InputError } from "../../core/errors.js";
-import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
-import type { Measurement } from "../../sso/shedding/measurement.js";
+import { type Measurement, TIME } from "../../sso/shedding/measurement.js";
 import { MEGABYTE } from "../files.js";
-import { readNumberTable } from "./number-table.js";
+import { DEGREES, factorOf, PER_UNIT, readColumns, timeColumn, wholeColumn } from "../table/named-columns.js";
 
-const MAX_BYTES = 50 * MEGABYTE;
-
-/** For each kind of column, the units that its header may state, and what turns each into the measurement's own. */
-const UNITS: readonly { name: RegExp; factors: ReadonlyMap<string, number>; wanted: string }[] = [
-  { name: /^[vi]m[_ ]/i, factors: new Map(Object.entries({ pu: 1, "p.u.": 1, "p.u": 1, "%": 0.01 })), wanted: "p.u." },
-  {
-    name: /^[vi]a[_ ]/i,
-    factors: new Map(Object.entries({ deg: 1, degrees: 1, "°": 1, rad: 1 / RADIANS_PER_DEGREE })),
-    wanted: "deg",
-  },
-];
+const LIMITS = { maxBytes: 50 * MEGABYTE, maxRows: 1_000_000 };
 
 /** Reads the frames of a measurement from CSV. Whether its channels are sound is for the decision to say. */
-export async function readMeasurement(file: string, encoding?: string): Promise<Measurement> {
-  const columns = new Map<string, Float64Array>();
-  for (const { name, unit, values } of (await readNumberTable(file, MAX_BYTES, encoding)).columns) {
-    if (!name) continue;
-    if (columns.has(name)) throw new InputError(`Two columns are named ${name}.`, "Remove one.", { file });
-    const kind = unit && unit !== "-" ? UNITS.find((it) => it.name.test(name)) : undefined;
-    const factor = kind ? kind.factors.get(unit.toLowerCase()) : 1;
-    if (!factor)
-      throw new InputError(`Column ${name} is in ${unit}.`, `Convert it, and head it (${kind?.wanted}).`, { file });
+export async function readMeasurement(file: string): Promise<Measurement> {
+  const table = await readColumns(file, LIMITS);
+  const time = timeColumn(table);
+  const columns = new Map(time ? [[TIME, wholeColumn(table, time)]] : []);
+  for (const column of table.columns) {
+    const { name, values } = column;
+    if (!name || column === time || name === TIME) continue;
+    if (columns.has(name)) throw new InputError(`Two columns are named ${name}.`, "Remove one.", table.header);
+    const part = /^[vi]([ma])[\s_–-]/i.exec(name)?.[1].toLowerCase();
+    const factor = part ? factorOf(table, column, part === "m" ? PER_UNIT : DEGREES) : 1;
     columns.set(name, factor === 1 ? values : values.map((value) => factor * value));
   }
   return Object.fromEntries(columns);

@@ -1,22 +1,27 @@
 import { InputError } from "../../core/errors.js";
 import { isComtrade, type RecordingReading, readComtrade } from "../comtrade/read.js";
 import { MEGABYTE } from "../files.js";
-import { readNumberTable } from "./number-table.js";
+import { factorOf, readColumns, timeColumn, type Units, wholeColumn } from "../table/named-columns.js";
 
-const MAX_CSV_BYTES = 100 * MEGABYTE;
-const SECONDS: Readonly<Record<string, number>> = { ms: 1e-3, us: 1e-6, µs: 1e-6 };
+const LIMITS = { maxBytes: 200 * MEGABYTE, maxRows: 5_000_000 };
+const SECONDS: Units = [
+  ["s", /^(s|se[ck]\.?|secs|seconds?|sekunden)$/i, 1],
+  ["ms", /^(ms|m(illi)?sec(ond)?s?)$/i, 1e-3],
+  ["µs", /^([uµμ\uFFFD]s|([uµμ]|micro)sec(ond)?s?)$/i, 1e-6],
+  ["ns", /^(ns|n(ano)?sec(ond)?s?)$/i, 1e-9],
+];
 
 async function readCsvRecording(file: string, encoding?: string): Promise<RecordingReading> {
-  const { columns, placeOf } = await readNumberTable(file, MAX_CSV_BYTES, encoding);
-  const time = [columns[0], ...columns].find(({ name }) => /^(t|time|seconds)($|[\s_])/i.test(name)) ?? columns[0];
-  const rest = columns.filter((column) => column !== time);
-  const seconds =
-    SECONDS[
-      (time.unit || time.name)
-        .toLowerCase()
-        .split(/[\s_/]/)
-        .at(-1) ?? ""
-    ] ?? 1;
+  const table = await readColumns(file, { ...LIMITS, encoding });
+  const { columns, placeOf } = table;
+  const time = timeColumn(table) ?? columns[0];
+  const rest = columns.filter((column) => column !== time && column.content === "numbers");
+  // The unit may also end the name, as in `time_ms`, `t/ms` and `TimeMs`.
+  const lastWord =
+    /[A-Z]?[^\sA-Z_/]*$/.exec(time.name.slice(-30).replace(/[A-Z]{2,}/g, (it) => it.toLowerCase()))?.[0] ?? "";
+  const unit = time.unit || (SECONDS.some(([, spelling]) => spelling.test(lastWord)) ? lastWord : "");
+  const seconds = time.content === "clock" ? 1 : factorOf(table, { ...time, unit }, SECONDS);
+  wholeColumn(table, time);
   const isReversed = time.values[0] > time.values[time.values.length - 1];
   const inOrder = (values: Float64Array): Float64Array => (isReversed ? values.reverse() : values);
   const times = inOrder(time.values).map((t) => t * seconds);
@@ -24,7 +29,7 @@ async function readCsvRecording(file: string, encoding?: string): Promise<Record
   if (stall > 0) {
     throw new InputError(
       "The time does not move on here.",
-      "Give seconds in the first column, in order, with enough decimals to tell the samples apart.",
+      "Give seconds or clock times, in order, with enough decimals to tell the samples apart.",
       placeOf(isReversed ? times.length - stall : stall),
     );
   }
@@ -41,7 +46,7 @@ async function readCsvRecording(file: string, encoding?: string): Promise<Record
   return { recording: { times, channels }, warnings: [] };
 }
 
-/** Reads a recording: COMTRADE by its file's ending, and otherwise CSV with seconds in its first column. */
+/** Reads a recording: COMTRADE by its file's ending, and otherwise CSV with seconds or clock times. */
 export async function readRecording(file: string, encoding?: string): Promise<RecordingReading> {
   const { recording, warnings } = await (isComtrade(file) ? readComtrade : readCsvRecording)(file, encoding);
   const notes = [...warnings];
