@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scaledNetwork } from "../bench/inputs/networks.js";
 import { readLoadScales } from "../src/formats/network/scale.js";
+import { analyseOutages, outagesOf, PowerFlow, readNetwork } from "../src/index.js";
 import { gridFlowJob } from "../src/jobs/grid-flow.js";
 import { chromiumPath, withReport } from "./support/browser.js";
 import { headroom, root, scratch } from "./support/cli.js";
@@ -110,4 +112,17 @@ test.skipIf(!chromiumPath)("the report draws the network, and a name stays text"
     expect(await page.locator(".chart.network svg").textContent()).toContain("<b>{a}");
     expect(faults).toEqual([]);
   });
+});
+
+test("the outages of a large network, shared among threads, are those of one pass", async () => {
+  const { network } = scaledNetwork(scratch(), 5, 1);
+  const run = headroom("grid", "flow", network, "--n-1", "--workers", "2", "--json");
+  expect(run.stderr).toContain("Solving each outage");
+  const shared = new Map(run.json().outages.map((outage) => [outage.id, outage]));
+  const flow = new PowerFlow(await readNetwork(network));
+  flow.solve();
+  const all = outagesOf(flow.network);
+  expect(shared.size).toBe(all.length);
+  const some = all.filter((_, k) => k % 17 === 0);
+  for (const outage of analyseOutages(flow, some)) expect(shared.get(outage.id)).toEqual(outage);
 });

@@ -1,3 +1,4 @@
+import type { Context } from "../core/context.js";
 import { InputError } from "../core/errors.js";
 import { readNetwork } from "../formats/network/read-network.js";
 import { busIndex } from "../network/bus-index.js";
@@ -42,8 +43,12 @@ async function* tables(named: Record<string, readonly object[] | undefined>): As
   }
 }
 
-function stateOutcome(network: Network, request: GridFlowRequest): Outcome<GridFlowResult> {
-  const result = studyState(network, request);
+async function stateOutcome(
+  network: Network,
+  request: GridFlowRequest,
+  context: Context,
+): Promise<Outcome<GridFlowResult>> {
+  const result = await studyState(network, request, context);
   const warnings = flowWarnings(network, result);
   const { buses, branches, generators, outages } = result;
   const beyond = generators.filter(({ qMvar }, k) => {
@@ -110,7 +115,7 @@ async function seriesOutcome(
 }
 
 /** The power flow of one state, of each single outage, or of a series of loads. */
-export const gridFlowJob: Job<GridFlowRequest, GridFlowResult> = async (request) => {
+export const gridFlowJob: Job<GridFlowRequest, GridFlowResult> = async (request, context) => {
   const { network: file = exampleFile("networks", "town.yaml"), scale, n1 } = request;
   if (scale !== undefined && n1) throw new InputError("--scale and --n-1 do not go together.", "Run them one by one.");
   const network = await readNetwork(file);
@@ -119,5 +124,5 @@ export const gridFlowJob: Job<GridFlowRequest, GridFlowResult> = async (request)
       file,
     });
   }
-  return scale === undefined ? stateOutcome(network, request) : seriesOutcome(network, scale, request);
+  return scale === undefined ? stateOutcome(network, request, context) : seriesOutcome(network, scale, request);
 };

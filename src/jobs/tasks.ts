@@ -8,6 +8,7 @@ const FAMILIES: Readonly<Record<string, () => Promise<readonly AnyTask[]>>> = {
   parkRisk: async () => [(await import("../park/outlook/risk.js")).riskTask],
   learning: async () => (await import("../park/learning/tasks.js")).tasks,
   park: async () => (await import("../park/tasks.js")).tasks,
+  network: async () => [(await import("../network/study.js")).outagesTask],
   grid: async () => (await import("../grid/tasks.js")).tasks,
   shedding: async () => (await import("../sso/shedding/tasks.js")).tasks,
   sso: async () => (await import("../sso/tasks.js")).tasks,

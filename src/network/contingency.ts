@@ -1,7 +1,7 @@
-import { argMax, maximum, minimum } from "../numerics/vectors.js";
+import { argMax } from "../numerics/vectors.js";
 import { type BusId, isInService, type Network } from "./model.js";
 import type { PowerFlow } from "./power-flow.js";
-import { excess, type Violation, violationsOf } from "./violations.js";
+import { excess, type Violation, violationFinder } from "./violations.js";
 
 /** The loss of one piece of equipment. */
 export interface Outage {
@@ -33,6 +33,7 @@ export interface OutageResult {
 const LISTED_VIOLATIONS = 10;
 /** A limit that is broken already counts against an outage when it gets worse by this share. */
 const WORSENING = 0.01;
+const NOTHING = new Float64Array();
 
 /** Every line, capacitor and transformer unit in service. */
 export function outagesOf({ branches }: Network): Outage[] {
@@ -67,9 +68,12 @@ export function mapOutages<T>(
 /** N-1 analysis of a solved flow: one result an outage, in their order. */
 export function analyseOutages(flow: PowerFlow, outages: readonly Outage[] = outagesOf(flow.network)): OutageResult[] {
   const { network } = flow;
-  const violations = (): Violation[] => violationsOf(network, flow.vm(), flow.loadings("emergency"));
+  const find = violationFinder(network);
+  const shown = Int32Array.from([...network.buses.keys()].filter((i) => !network.buses[i].internal));
   const key = ({ kind, id }: Violation): string => `${kind} ${id}`;
-  const before = new Map(violations().map((violation) => [key(violation), excess(violation) + WORSENING]));
+  const before = new Map(
+    find(flow.vm(), flow.loadings("emergency")).map((violation) => [key(violation), excess(violation) + WORSENING]),
+  );
   const lostBefore = flow.unsupplied();
   const [deadBefore, slacksBefore] = [new Set(lostBefore.buses), new Set(flow.islandSlacks())];
   return mapOutages(flow, outages, ({ id }, converged) => {
@@ -77,9 +81,8 @@ export function analyseOutages(flow: PowerFlow, outages: readonly Outage[] = out
     const unsuppliedMw = lost.loadMw - lostBefore.loadMw;
     const islandSlacks = flow.islandSlacks().filter((generator) => !slacksBefore.has(generator));
     const shortfall = converged && islandSlacks.length > 0 ? shortfallMw(flow, islandSlacks) : 0;
-    const caused = converged ? violations().filter((it) => excess(it) > (before.get(key(it)) ?? 0)) : [];
-    const vm = converged ? flow.vm().filter((value, i) => value > 0 && !network.buses[i].internal) : [];
-    const loadings = converged ? flow.loadings("emergency") : [];
+    const [vm, loadings] = converged ? [flow.vm(), flow.loadings("emergency")] : [NOTHING, NOTHING];
+    const caused = find(vm, loadings).filter((it) => excess(it) > (before.get(key(it)) ?? 0));
     const worst = argMax(loadings);
     return {
       id,
@@ -87,8 +90,7 @@ export function analyseOutages(flow: PowerFlow, outages: readonly Outage[] = out
       secure: converged && caused.length === 0 && unsuppliedMw + shortfall < 1e-6,
       maxLoading: loadings[worst] || null,
       maxLoadingAt: loadings[worst] ? network.branches[worst].id : null,
-      minVm: vm.length > 0 ? minimum(vm) : null,
-      maxVm: vm.length > 0 ? maximum(vm) : null,
+      ...suppliedRange(vm, shown),
       unsupplied: lost.buses.filter((bus) => !deadBefore.has(bus)),
       unsuppliedMw: unsuppliedMw + shortfall,
       islandSlacks,
@@ -96,6 +98,16 @@ export function analyseOutages(flow: PowerFlow, outages: readonly Outage[] = out
       violations: caused.slice(0, LISTED_VIOLATIONS),
     };
   });
+}
+
+/** The lowest and the highest voltage among those of the `buses` that have one. */
+function suppliedRange(vm: Float64Array, buses: Int32Array): Pick<OutageResult, "minVm" | "maxVm"> {
+  let [minVm, maxVm] = [Infinity, 0];
+  for (const i of buses) {
+    if (vm[i] > 0 && vm[i] < minVm) minVm = vm[i];
+    if (vm[i] > maxVm) maxVm = vm[i];
+  }
+  return maxVm > 0 ? { minVm, maxVm } : { minVm: null, maxVm: null };
 }
 
 /** What these generators would have to give beyond `maxMw`, or beyond their schedule where they state none. */

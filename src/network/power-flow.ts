@@ -170,6 +170,7 @@ export class PowerFlow {
   unsupplied(): { buses: BusId[]; loadMw: number } {
     const { circuit, roles } = this.solver;
     const lost = { buses: [] as BusId[], loadMw: 0 };
+    if (!roles.kind.includes(DEAD)) return lost;
     this.network.buses.forEach((bus, i) => {
       if (roles.kind[circuit.nodeOf[i]] !== DEAD || !isInService(bus) || bus.internal) return;
       lost.buses.push(bus.id);

@@ -1,10 +1,10 @@
-import type { OutageResult } from "./contingency.js";
-import { analyseOutages } from "./contingency.js";
+import { type Context, type Task, withProgress } from "../core/context.js";
+import { analyseOutages, type Outage, type OutageResult, outagesOf } from "./contingency.js";
 import type { Network } from "./model.js";
 import { PowerFlow } from "./power-flow.js";
 import type { PowerFlowResult } from "./results.js";
 import type { PowerFlowOptions } from "./solver.js";
-import { type Violation, violationsOf } from "./violations.js";
+import { type Violation, violationFinder } from "./violations.js";
 
 /** One state of a network, judged against its limits. */
 export interface StateResult extends PowerFlowResult {
@@ -23,10 +23,47 @@ function bySeverity(a: OutageResult, b: OutageResult): number {
   );
 }
 
+interface OutagesInput {
+  readonly network: Network;
+  readonly options: PowerFlowOptions;
+  readonly outages: readonly Outage[];
+}
+
+/** Each outage starts from the intact solution, so how they are shared out changes no result. */
+export const outagesTask: Task<OutagesInput, OutageResult[]> = {
+  name: "network.outages",
+  run({ network, options, outages }) {
+    const flow = new PowerFlow(network, options);
+    flow.solve();
+    return analyseOutages(flow, outages);
+  },
+};
+
+/** Buses times outages that repay a task's start: about half a second. */
+const WORK_A_TASK = 1e6;
+const TASKS_A_LANE = 3;
+
+async function everyOutage(flow: PowerFlow, options: PowerFlowOptions, context: Context): Promise<OutageResult[]> {
+  const { network } = flow;
+  const all = outagesOf(network);
+  const worthwhile = Math.floor((all.length * network.buses.length) / WORK_A_TASK);
+  if (worthwhile < 2) return analyseOutages(flow, all);
+  const size = Math.ceil(all.length / Math.min(worthwhile, TASKS_A_LANE * (context.lanes?.() ?? 1)));
+  const work = Array.from({ length: Math.ceil(all.length / size) }, (_, k) =>
+    context.run(outagesTask, { network, options, outages: all.slice(k * size, (k + 1) * size) }),
+  );
+  return (await withProgress(context, "Solving each outage", work)).flat();
+}
+
 /** Solves a network and lists the limits that it breaks; with `n1`, after each single outage too. */
-export function studyState(network: Network, options: PowerFlowOptions & { readonly n1?: boolean } = {}): StateResult {
+export async function studyState(
+  network: Network,
+  { n1, qLimits, regulate, tolerance }: PowerFlowOptions & { readonly n1?: boolean },
+  context: Context,
+): Promise<StateResult> {
+  const options = { qLimits, regulate, tolerance };
   const flow = new PowerFlow(network, options);
   if (!flow.solve()) return { ...flow.result(), violations: [] };
-  const state = { ...flow.result(), violations: violationsOf(network, flow.vm(), flow.loadings()) };
-  return options.n1 ? { ...state, outages: analyseOutages(flow).sort(bySeverity) } : state;
+  const state = { ...flow.result(), violations: violationFinder(network)(flow.vm(), flow.loadings()) };
+  return n1 ? { ...state, outages: (await everyOutage(flow, options, context)).sort(bySeverity) } : state;
 }

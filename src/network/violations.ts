@@ -29,15 +29,21 @@ export function excess({ value, limit }: Violation): number {
   return Math.abs(value / limit - 1);
 }
 
-/** The limits that are broken, worst first. */
-export function violationsOf(network: Network, vm: ArrayLike<number>, loadings: ArrayLike<number>): Violation[] {
-  const found: Violation[] = [];
-  network.branches.forEach(({ id }, k) => {
-    if (loadings[k] > 1 + MARGIN) found.push({ kind: "overload", id, value: loadings[k], limit: 1 });
-  });
-  network.buses.forEach((bus, i) => {
-    const violation = voltageViolation(bus, vm[i]);
-    if (violation) found.push(violation);
-  });
-  return found.sort((a, b) => excess(b) - excess(a));
+/** Prepares a network's limits for many states. The function that it returns lists those that are broken, worst first. */
+export function violationFinder({
+  buses,
+  branches,
+}: Network): (vm: Float64Array, loadings: Float64Array) => Violation[] {
+  const [least, most] = [0, 1].map((side) => Float64Array.from(buses, (bus) => voltageLimits(bus)[side]));
+  return (vm, loadings) => {
+    const found: Violation[] = [];
+    for (let k = 0; k < loadings.length; k++) {
+      if (loadings[k] > 1 + MARGIN) found.push({ kind: "overload", id: branches[k].id, value: loadings[k], limit: 1 });
+    }
+    for (let i = 0; i < vm.length; i++) {
+      const violation = (vm[i] < least[i] || vm[i] > most[i]) && voltageViolation(buses[i], vm[i]);
+      if (violation) found.push(violation);
+    }
+    return found.sort((a, b) => excess(b) - excess(a));
+  };
 }

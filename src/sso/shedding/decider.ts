@@ -4,7 +4,7 @@ import { DAMPED_SIGMA } from "../modes/mode.js";
 import type { ModeSolver } from "../modes/solver.js";
 import type { System } from "../system.js";
 import { type AgentVerdict, type Decision, finiteOrNull, sheddingOf } from "./decision.js";
-import { Emergency, type Order, sigmaOf } from "./emergency.js";
+import { critical, Emergency, type Order, sigmaOf } from "./emergency.js";
 import { type Estimate, estimateScenario } from "./estimate.js";
 import { type ChannelFault, faultSentences, someOf } from "./faults.js";
 import { type Channels, channelsOf, type Measurement } from "./measurement.js";
@@ -34,7 +34,7 @@ const NO_SHEDDING = { actions: [], turbinesShed: 0, lostMw: 0 } as const;
 /** A bound on the standard error of σ after an order: the sum of what each estimated quantity's own error does to it. */
 function sigmaError(event: Emergency, order: Order, { neighbours }: Estimate): number {
   const { solver } = event;
-  const modes = event.modes(order) ?? [];
+  const modes = critical(event.modes(order) ?? []);
   if (modes.length === 0) return 0;
   const moves = neighbours.map((changes) => {
     const point = event.after(order, changes);

@@ -12,6 +12,14 @@ const SLACK = 0.15;
 /** The growth rate of the least damped mode. With no mode in the band, nothing can grow. */
 export const sigmaOf = (modes: readonly Mode[]): number => modes[0]?.sigma ?? -Infinity;
 
+/** Guesses follow this many of the least damped modes, and any other whose σ is above `NEARLY_SIGMA`, in 1/s. */
+const FOLLOWED = 3;
+const NEARLY_SIGMA = -2;
+
+/** The modes worth guessing at. In a large grid most are far from any trouble, and only the check looks at those. */
+export const critical = (modes: readonly Mode[]): Mode[] =>
+  modes.filter(({ sigma }, k) => k < FOLLOWED || sigma > NEARLY_SIGMA);
+
 /** One operating point, and what each order would do to it. Modes are computed on demand, once for each order. */
 export class Emergency {
   readonly nothing: Order;
@@ -85,7 +93,7 @@ export class Emergency {
   guess(order: Order): readonly Mode[] | undefined {
     const key = order.join();
     if (!this.guessed.has(key)) {
-      const near = this.modes(this.nothing) ?? [];
+      const near = critical(this.modes(this.nothing) ?? []);
       this.guessed.set(key, this.solver.estimate(this.point, this.online(order), near) ?? this.modes(order));
     }
     return this.guessed.get(key);
