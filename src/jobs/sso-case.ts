@@ -1,9 +1,9 @@
 import { InputError } from "../core/errors.js";
-import { amount, percent } from "../core/text.js";
 import { readScenario } from "../formats/sso/scenario.js";
 import type { ScenarioInput } from "../formats/sso/schema.js";
 import { readSystem } from "../formats/sso/study.js";
 import type { Report } from "../report/document.js";
+import { checkFits } from "../sso/farm/fit-check.js";
 import { outageName } from "../sso/lines.js";
 import { ModeSolver } from "../sso/modes/solver.js";
 import type { OperatingPoint } from "../sso/operating-point.js";
@@ -34,25 +34,10 @@ export interface SsoCase {
   readonly warnings: string[];
 }
 
-/** A fitted table that is further out than this may move a mode by more than its margin. */
-const POOR_FIT = 0.02;
-
 /** Reads the study and the scenario, and says what a user should know of them. */
 export async function openCase({ study, scenario }: SsoCaseRequest): Promise<SsoCase> {
   const system = await readSystem(study ?? exampleStudy("sso"));
-  const warnings = [...(system.network.notes ?? [])];
-  for (const { name, fitted } of system.farms) {
-    if (!fitted) continue;
-    const { frame, fromHz, toHz, rmsError } = fitted.quality;
-    const [low, high] =
-      frame === "dq" ? system.bandHz : [system.gridHz - system.bandHz[1], system.gridHz - system.bandHz[0]];
-    if (rmsError > POOR_FIT) warnings.push(`The model of ${name} misses its table by ${percent(rmsError)} (r.m.s.).`);
-    if (fromHz > low || toHz < high) {
-      warnings.push(
-        `The table of ${name} does not cover ${amount(low)} to ${amount(high)} Hz (${frame}), and is extrapolated.`,
-      );
-    }
-  }
+  const warnings = [...(system.network.notes ?? []), ...checkFits(system, study)];
   const chosen = scenario === undefined ? system.normal : await readScenario(scenario, system);
   return { system, scenario: chosen, solver: new ModeSolver(system), warnings };
 }

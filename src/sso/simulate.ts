@@ -34,7 +34,7 @@ export interface Simulation {
 
 /** The model has no current limit, crowbar or capacitor bypass, all of which would act at about this swing. */
 export const DEFAULT_LIMIT_PU = 0.5;
-export const STEPS_PER_CYCLE = 64;
+const STEPS_PER_CYCLE = 64;
 /** A swing is the distance from the current's mean over about this time, in s. */
 const MEAN_TIME_S = 0.05;
 /** Where no line trips, each capacitor's voltage gains this much, and each farm bus's ten times as much, in p.u. */

@@ -68,7 +68,9 @@ export async function readAdmittanceTable(file: string): Promise<AdmittanceTable
     throw new InputError(`The table has ${table.rows} rows.`, remedy, { file });
   }
   const frame = columns.some(({ name }) => key(name).startsWith("ydd")) ? "dq" : "abc";
-  const named = columns.filter(({ name }) => /^(f($|req|dq|abc|k?hz)|omega|w($|dq|abc|rad)|hz$)/.test(key(name)));
+  const named = columns.filter(
+    ({ name, unit }) => /^(f($|req|dq|abc)|omega|w($|dq|abc|rad))|hz$/.test(key(name)) || /hz$/i.test(unit),
+  );
   const otherFrame = frame === "dq" ? "abc" : "dq";
   const frequency = named.find(({ title }) => !key(title).includes(otherFrame));
   if (!frequency) {

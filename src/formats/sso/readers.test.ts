@@ -103,7 +103,7 @@ describe("a measurement", () => {
   });
 
   test.each([
-    ["times cut to hundredths", table("time_s", (t) => t.toFixed(2)), /Different frames have the same time/],
+    ["times cut to seconds", table("time_s", (t) => t.toFixed(0)), /Different frames have the same time/],
     [
       "kilovolts",
       table("time_s", String, (name, x) => [name, /^vm/.test(name) ? 345 * x : x]),
@@ -111,6 +111,14 @@ describe("a measurement", () => {
     ],
   ])("with %s is refused with the cause", async (_, rows, message) => {
     await expect(decide(csv(rows))).rejects.toThrow(message);
+  });
+
+  test("with times cut to hundredths keeps every frame, in the rows' order", async () => {
+    const [clean, cut] = [String, (t) => t.toFixed(2)].map((cells) => table("time_s", cells));
+    const { sigmaBefore } = await decide(csv(clean));
+    for (const rows of [cut, [cut[0], ...cut.slice(1).reverse()]]) {
+      expect((await decide(csv(rows))).sigmaBefore).toBeCloseTo(sigmaBefore, 5);
+    }
   });
 
   test("survives damage", () => survives(csv(table("time_s", String)), decide, { runs: 30 }));
@@ -144,9 +152,27 @@ describe("a vendor's table", () => {
     await expect(readAdmittanceTable(saved(table(head, (f) => f, re, im)))).rejects.toThrow(message);
   });
 
+  const study = saved(text("radial.yaml").replace("turbines: 50", "turbines: 50, admittance: a.csv"), "vendor.yaml");
+  const modes = async (content) => saved(content) && (await ssoModesJob({ study })).result;
+
+  test("gives no verdict where it misses most of the band, or no model follows it", async () => {
+    await expect(modes(table("f,y_re,y_im", (f) => f / 1000, re, im))).rejects.toThrow(
+      /covers less than half of 2 to 50 Hz/,
+    );
+    const random = seededRandom(1);
+    await expect(
+      modes(
+        table(
+          "f,y_re,y_im",
+          (f) => f,
+          () => random.normal(),
+          () => random.normal(),
+        ),
+      ),
+    ).rejects.toThrow(/misses it by/);
+  });
+
   test("survives damage", () => {
-    const study = saved(text("radial.yaml").replace("turbines: 50", "turbines: 50, admittance: a.csv"), "vendor.yaml");
-    const modes = async (content) => saved(content) && (await ssoModesJob({ study })).result;
     return survives(
       table("f_abc_hz,y_re,y_im", (f) => f, re, im),
       modes,

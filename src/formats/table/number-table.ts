@@ -5,16 +5,8 @@ import { checkCount } from "../series/limits.js";
 import { isNumber, parseNumbers } from "../series/numbers.js";
 import { csvSheet, placeOf, type Sheet } from "../series/sheet.js";
 import { clockSeconds } from "./clock-seconds.js";
-import {
-  type Content,
-  contentOf,
-  filled,
-  isSummary,
-  type Layout,
-  layoutOf,
-  NAMED_COLUMNS,
-  type TableShape,
-} from "./layout.js";
+import { type Content, contentOf, filled, type Layout, layoutOf, NAMED_COLUMNS, type TableShape } from "./layout.js";
+import { type Lines, linesOf, notesBelow, TOP_LINES } from "./lines.js";
 import { plainRows } from "./plain-rows.js";
 
 export interface NumberColumn {
@@ -46,35 +38,6 @@ export interface TableKind {
 
 const MAX_CELLS = 25_000_000;
 const MAX_COLUMNS = 50_000;
-const MAX_LINE = 2_000_000;
-/** A longer file is first tried the quick way, with the layout that these lines show. */
-const TOP_LINES = 60;
-
-interface Lines {
-  /** It ends with one line break. */
-  readonly text: string;
-  /** Where each of the top lines begins. */
-  readonly starts: readonly number[];
-  readonly count: number;
-}
-
-function linesOf(source: string, file: string): Lines {
-  const whole = source.includes("\n") ? source : source.replaceAll("\r", "\n");
-  // A spreadsheet saves every row that was ever formatted.
-  let last = whole.length;
-  while (last > 0 && ",;\t\r\n ".includes(whole[last - 1])) last--;
-  const end = whole.indexOf("\n", last);
-  const text = end < 0 ? `${whole}\n` : whole.slice(0, end + 1);
-  const starts = [0];
-  let count = 0;
-  for (let start = 0; start < text.length; ) {
-    const next = text.indexOf("\n", start) + 1;
-    if (++count <= TOP_LINES) starts.push(next);
-    if (next - start > MAX_LINE) checkCount(next - start, MAX_LINE, "characters in a line", { file, line: count });
-    start = next;
-  }
-  return { text, starts, count };
-}
 
 function sheetOf(text: string, file: string): Sheet {
   const sheet = csvSheet(text, file);
@@ -136,19 +99,6 @@ function generalTable(sheet: Sheet, layout: Layout): NumberTable {
 
 function otherValues(content: Content, cells: readonly string[], count = cells.length): Float64Array {
   return content === "clock" ? clockSeconds(cells) : new Float64Array(count).fill(Number.NaN);
-}
-
-/** How many lines at the end of a text are notes, totals or blank. */
-function notesBelow(text: string, delimiter: string, { isData }: TableShape): number {
-  let notes = 0;
-  for (let end = text.length - 1; notes < TOP_LINES / 4; notes++) {
-    const start = text.lastIndexOf("\n", end - 1);
-    const line = text.slice(start + 1, end).trimEnd();
-    const cells = line.split(delimiter);
-    if (line.includes('"') || (isData(cells) && !isSummary(cells[0]))) break;
-    end = start;
-  }
-  return notes;
 }
 
 function quickTable({ text, starts, count }: Lines, file: string, kind: Required<TableKind>): NumberTable | undefined {

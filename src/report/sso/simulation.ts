@@ -44,7 +44,7 @@ const CHARTS: readonly { quantity: Quantity; title: string; axis: string; captio
 const MAX_TRACES = 3;
 
 /** A chart for each quantity of a run, of the channels that swing most. */
-export function waveformSections({ recording: { times, channels }, labels }: Simulation): Section[] {
+function waveformSections({ recording: { times, channels }, labels }: Simulation): Section[] {
   const travel = (values: Float64Array): number =>
     values.reduce((sum, value, i) => sum + Math.abs(value - (values[i - 1] ?? value)), 0);
   return CHARTS.flatMap(({ quantity, title, axis, caption }) => {

@@ -26,27 +26,39 @@ const keyOf = (name: string): string =>
 const numberOf = (value: unknown): number =>
   typeof value === "number" && Math.abs(value) < LARGEST_VALUE ? value : Number.NaN;
 
-/** For each frame of the window, its row of the measurement, or −1 where a frame was dropped. */
-function rowsOf(times: readonly number[], differ: (row: number, other: number) => boolean): number[] {
+type Differ = (row: number, other: number) => boolean;
+
+/** Where times have lost their last digits, so that different frames share one, only the rows' own order can tell. */
+function rowsAsGiven(times: readonly number[], differ: Differ): number[] {
+  const timed = [...times.keys()].filter((row) => Number.isFinite(times[row]));
+  const rows = times[timed[0]] > times[timed[timed.length - 1]] ? timed.toReversed() : timed;
+  const rises =
+    times[rows[0]] < times[rows[rows.length - 1]] && rows.every((row, k) => !(times[row] > times[rows[k + 1]]));
+  if (rises) return rows.filter((row, k) => k === 0 || differ(row, rows[k - 1])).slice(-FRAMES);
+  throw new InputError(
+    "Different frames have the same time, and their order cannot be told.",
+    "Give the times with enough decimals to tell the frames apart.",
+  );
+}
+
+/** The last rows in order of time, with −1 where a frame was dropped. */
+function spacedRows(times: readonly number[], differ: Differ): number[] {
   const rows = [...times.keys()].filter((row) => Number.isFinite(times[row])).sort((a, b) => times[a] - times[b]);
   const latest = rows.filter((row, k) => times[row] !== times[rows[k + 1]]).slice(-FRAMES);
-  // A frame may be sent twice. Two different frames at one time mean that the times have lost their last digits.
-  const clash = rows.findLast(
-    (row, k) => times[row] >= times[latest[0]] && times[row] === times[rows[k + 1]] && differ(row, rows[k + 1]),
-  );
-  if (clash !== undefined) {
-    throw new InputError(
-      `Different frames have the same time, ${times[clash]}.`,
-      "Give the times with enough decimals to tell the frames apart.",
-    );
-  }
+  const clashes = (row: number, k: number): boolean =>
+    times[row] >= times[latest[0]] && times[row] === times[rows[k + 1]] && differ(row, rows[k + 1]);
+  if (rows.some(clashes)) return rowsAsGiven(times, differ);
   const gaps = latest.slice(1).map((row, k) => times[row] - times[latest[k]]);
   const [usual] = gaps.length > 0 ? quantiles(gaps, [0.5]) : [1];
-  const spaced = latest.flatMap((row, k) => {
+  return latest.flatMap((row, k) => {
     const dropped = k === 0 ? 0 : Math.min(FRAMES, Math.max(0, Math.round(gaps[k - 1] / usual) - 1));
     return [...new Array<number>(dropped).fill(-1), row];
   });
-  const window = spaced.slice(-FRAMES);
+}
+
+/** For each frame of the window, its row of the measurement, or −1. */
+function rowsOf(times: readonly number[], differ: Differ): number[] {
+  const window = spacedRows(times, differ).slice(-FRAMES);
   const present = window.filter((row) => row >= 0).length;
   if (present >= LEAST_FRAMES) return window.slice(window.findIndex((row) => row >= 0));
   throw new InputError(

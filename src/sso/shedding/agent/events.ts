@@ -20,7 +20,7 @@ export interface Events {
 }
 
 /** Each use of scenarios draws its own winds, so that no two share a scenario. */
-export const STREAMS = { training: 1, validation: 2, winds: 3, conditions: 4, outages: 5, turbines: 6 } as const;
+const STREAMS = { training: 1, validation: 2, winds: 3, conditions: 4, outages: 5, turbines: 6 } as const;
 
 export const outageKey = (lines: readonly string[]): string => [...lines].sort().join();
 
