@@ -30,6 +30,12 @@ test("a series at factor 1 loses what one state does, an hour a step", () => {
   expect(lossMwh).toBeCloseTo(3 * headroom("grid", "flow", "--json").json().lossMw, 5);
 });
 
+test("a step that does not converge leaves its row of the table empty", () => {
+  const out = scratch({ "s.csv": "east-10\n1\n40\n" });
+  expect(headroom("grid", "flow", "--scale", join(out, "s.csv"), "--out", out).status).toBe(3);
+  expect(readFileSync(join(out, "steps.csv"), "utf8")).toMatch(/^step,.*loss_mw.*\n0(,[\d.]+)+\n1,+\n$/);
+});
+
 test("a generator beyond its reactive limit is named, until --q-limits holds it", async () => {
   const text = readFileSync(town, "utf8").replace("pMw: 6 }", "pMw: 6, vm: 1.05, maxMvar: 2 }");
   const network = join(scratch({ "a.yaml": text }), "a.yaml");

@@ -25,13 +25,17 @@ export type GridFlowResult = StateResult | Omit<SeriesFlowResult, "byStep">;
 /** Files round their limits and their voltages by about this much. */
 const SLACK_MVAR = 0.1;
 
+const DECIMALS = 8;
+
+const headingOf = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
 /** A table with a column for each key of the rows that holds no list. */
 function columnsOf(rows: readonly object[]): CsvColumn[] {
   const records = rows as readonly Record<string, unknown>[];
   return [...new Set(records.flatMap(Object.keys))]
     .filter((key) => !Array.isArray(records[0][key]))
     .map((key) => ({
-      name: key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+      name: headingOf(key),
       values: records.map((row) => (typeof row[key] === "number" ? row[key] : String(row[key] ?? ""))) as string[],
     }));
 }
@@ -39,7 +43,7 @@ function columnsOf(rows: readonly object[]): CsvColumn[] {
 async function* tables(named: Record<string, readonly object[] | undefined>): AsyncIterable<OutputFile> {
   const { csvText } = await import("../report/csv.js");
   for (const [name, rows] of Object.entries(named)) {
-    if (rows?.length) yield { name: `${name}.csv`, content: csvText(columnsOf(rows), 8) };
+    if (rows?.length) yield { name: `${name}.csv`, content: csvText(columnsOf(rows), DECIMALS) };
   }
 }
 
@@ -98,19 +102,19 @@ async function seriesOutcome(
   const { byStep, ...result } = solution;
   const warnings = flowWarnings(network, result);
   if (series.every(({ scale }) => scale === 0)) warnings.push("None of the scaled buses has a load.");
-  const stepRow = (step: number): object => ({
-    step,
-    ...Object.fromEntries(
-      Object.entries(byStep).map(([key, all]) => [key, Number.isNaN(all[step]) ? null : all[step]]),
-    ),
-  });
   return {
     result,
     solved: result.converged,
     warnings,
     report: async () => (await import("../report/grid-flow-series.js")).seriesReport(network, solution, warnings),
-    files: () =>
-      tables({ buses: result.buses, branches: result.branches, steps: [...byStep.lossMw.keys()].map(stepRow) }),
+    async *files(): AsyncIterable<OutputFile> {
+      yield* tables({ buses: result.buses, branches: result.branches });
+      const steps = Object.entries({ step: byStep.lossMw.map((_, step) => step), ...byStep }).map(([key, all]) => ({
+        name: headingOf(key),
+        values: all.includes(Number.NaN) ? Array.from(all, (value) => (Number.isNaN(value) ? "" : value)) : all,
+      }));
+      yield { name: "steps.csv", content: (await import("../report/csv.js")).csvText(steps, DECIMALS) };
+    },
   };
 }
 
