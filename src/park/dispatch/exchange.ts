@@ -25,7 +25,7 @@ export interface Exchange {
 }
 
 export interface ExchangeOptions {
-  /** Into how many straight pieces the losses of import are cut. Export gets a third as many. */
+  /** Into how many straight pieces the losses of import are cut. Export gets half as many. */
   readonly pieces: number;
   /** Import above this strains the transformer: it is allowed, but avoided at any ordinary cost. */
   readonly easyKw?: Float64Array;
@@ -99,7 +99,7 @@ export function addGridExchange(
     const freeKw = isStrained ? tabulate(steps, (t) => clamp(easyKw[t], startKw[t], allowedKw[t])) : allowedKw;
     // Spilling while importing is rare, so the last piece alone covers it.
     const usualKw = sign > 0 ? tabulate(steps, (t) => clamp(highKw[t], startKw[t], freeKw[t])) : freeKw;
-    const count = sign > 0 ? pieces : Math.round(pieces / 3);
+    const count = sign > 0 ? pieces : Math.ceil(pieces / 2);
     for (let i = 1; i < count; i++)
       addSegment(
         tabulate(steps, (t) => startKw[t] + ((usualKw[t] - startKw[t]) * i) / count),
