@@ -39,9 +39,10 @@ function dateAt(day: number): Date {
 
 /** A typical meteorological year runs from January to December, each month from another year. */
 function isTypicalYear(days: Float64Array): boolean {
-  const jumps = days.filter((day, i) => i > 0 && Math.abs(day - days[i - 1]) > 300);
+  const jumps: number[] = [];
+  for (let i = 1; i < days.length; i++) if (Math.abs(days[i] - days[i - 1]) > 300) jumps.push(days[i]);
   if (jumps.length < 3 || jumps.length > 12) return false;
-  const months = Array.from(jumps, (day) => dateAt(day).getUTCMonth());
+  const months = jumps.map((day) => dateAt(day).getUTCMonth());
   return months.every((month, i) => i === 0 || month > months[i - 1]) && new Set(days).size <= 366;
 }
 
@@ -63,12 +64,15 @@ export function resolveDays(
   given: { readonly dateOrder?: DateOrder; readonly start?: string },
   placeOf: (index: number) => Place,
 ): Days {
-  const unclear = [...new Set(dates)].filter(({ plainOrder }) => !plainOrder);
+  const unclearOnes = new Set<WrittenDate>();
+  for (let i = 0; i < dates.length; i++)
+    if (dates[i] !== dates[i - 1] && !dates[i].plainOrder) unclearOnes.add(dates[i]);
+  const unclear = [...unclearOnes];
   const order = unclear.length === 0 ? "ymd" : (given.dateOrder ?? dateOrder(unclear, placeOf(0)));
   const assumptions = unclear.length > 0 ? [`Dates have ${ORDER_NAMES[order]}.`] : [];
   let days: Float64Array = new Float64Array(dates.length);
   for (let i = 0; i < days.length; i++) days[i] = dates[i][order];
-  const wrong = days.findIndex(Number.isNaN);
+  const wrong = days.includes(Number.NaN) ? days.findIndex(Number.isNaN) : -1;
   if (wrong >= 0) {
     const problem = `This row's date does not exist when read with ${ORDER_NAMES[order]}.`;
     throw new InputError(problem, "Correct it, or give `dateOrder`.", placeOf(wrong));

@@ -3,8 +3,8 @@ import { amount } from "../../core/text.js";
 import { MEGABYTE } from "../files.js";
 
 export const MAX_BYTES = 200 * MEGABYTE;
-export const MAX_XML_BYTES = 100 * MEGABYTE;
-export const MAX_XML_TAGS = 6_000_000;
+export const MAX_XML_BYTES = 64 * MEGABYTE;
+export const MAX_XML_TAGS = 4_000_000;
 export const MAX_WORKBOOK_BYTES = 40 * MEGABYTE;
 export const MAX_UNPACKED_BYTES = 250 * MEGABYTE;
 export const MAX_COLUMNS = 2000;

@@ -106,16 +106,15 @@ export function readRecords(table: Table, options: SeriesOptions, onto?: Timelin
   const minutes = new Float64Array(rows.length);
   const offsets = new Float64Array(rows.length);
   const declared = declaredOffset(table, source) ?? Number.NaN;
+  let hasOffsets = false;
   for (let i = 0; i < rows.length; i++) {
     minutes[i] = times[i]?.minute ?? 0;
     offsets[i] = times[i]?.offset ?? Number.NaN;
     if (Number.isNaN(offsets[i])) offsets[i] = declared;
+    else hasOffsets = true;
   }
-  const isPlaced = !offsets.some(Number.isNaN);
-  const bare =
-    isPlaced || offsets.every(Number.isNaN)
-      ? -1
-      : times.findIndex((at, i) => at?.rest === "" && Number.isNaN(offsets[i]));
+  const isPlaced = !offsets.includes(Number.NaN);
+  const bare = isPlaced || !hasOffsets ? -1 : times.findIndex((at, i) => at?.rest === "" && Number.isNaN(offsets[i]));
   if (bare >= 0) {
     const problem = "This row's time has no offset from UTC, and others have one.";
     throw new InputError(problem, "Write all the stamps in one way.", placeOf(sheet, rows[bare]));

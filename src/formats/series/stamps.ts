@@ -130,33 +130,43 @@ function withColon(text: string): string {
     .replace(/^(\d{4}-\d\d-\d\d[T ]\d\d?)$/, "$1:00");
 }
 
+const LETTER_T = 84;
 const NOTHING: Stamp = {};
 
 /** Reads the date and the time of day in a cell. A file has few different dates and times, so each is parsed once. */
 export function stampParser(): (cell: string | undefined) => Stamp {
   const dates = new Map<string, WrittenDate | undefined>();
   const times = [new Map<string, WrittenTime | undefined>(), new Map<string, WrittenTime | undefined>()];
+  // Rows of one day follow each other, and comparing texts is quicker than looking one up.
+  let [lastText, lastDate]: [string?, WrittenDate?] = [];
   const dateOf = (text: string, besideTime: boolean): WrittenDate | undefined => {
+    if (text === lastText) return lastDate;
     if (!dates.has(text)) dates.set(text, parseDate(text, besideTime));
-    return dates.get(text);
+    lastText = text;
+    lastDate = dates.get(text);
+    return lastDate;
   };
   const parse = (text: string): Stamp => {
     const colon = text.indexOf(":");
     if (colon < 1) return { date: dateOf(text, false) };
     const tens = text.charCodeAt(colon - 2);
     const at = tens >= 48 && tens <= 57 ? colon - 2 : colon - 1;
-    const [before, after] = [text.slice(0, at), text.slice(at)];
+    const before = text.slice(0, at);
+    const after = text.slice(at);
     const lastBefore = before.charCodeAt(before.length - 1);
     if (lastBefore >= 48 && lastBefore <= 57) return NOTHING;
-    const isIso = before.endsWith("T");
+    const isIso = lastBefore === LETTER_T;
     const known = times[Number(isIso)];
-    if (!known.has(after)) known.set(after, parseTime(after, isIso));
-    const time = known.get(after);
+    let time = known.get(after);
+    if (!time) {
+      time = parseTime(after, isIso);
+      known.set(after, time);
+    }
     if (!time) return NOTHING;
     const trailing = time.rest !== "" && !time.opensRange && /\d{4}|\d[./-]\d+[./-]\d/.test(time.rest);
     const dateText = trailing ? `${before} ${time.rest.replace(/^[A-Z]{3,4} (?=\d{4}$)/, "")}` : before;
     if (dateText === "") return { time };
-    const half = /[上下]午\s*$/.exec(dateText);
+    const half = dateText === lastText ? null : /[上下]午\s*$/.exec(dateText);
     if (half) return parse(`${dateText.slice(0, half.index)}${after} ${half[0][0] === "上" ? "am" : "pm"}`);
     const date = dateOf(dateText, true);
     return date ? { date, time } : NOTHING;
