@@ -11,6 +11,7 @@ import { decodeText, MEGABYTE, readInput } from "./files.js";
 const FORMAT = "headroom-model";
 const VERSION = "1";
 const MAX_BYTES = 256 * MEGABYTE;
+const MAX_HEADER_BYTES = 4 * MEGABYTE;
 const MAX_UNITS = 4096;
 const LENGTH_BYTES = 8;
 const OPENING_BRACE = 0x7b;
@@ -97,7 +98,7 @@ export function decodeModel<About>(
 
   need(LENGTH_BYTES + 1);
   const start = LENGTH_BYTES + Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
-  if (bytes[LENGTH_BYTES] !== OPENING_BRACE || start > MAX_BYTES) foreign();
+  if (bytes[LENGTH_BYTES] !== OPENING_BRACE || start > MAX_HEADER_BYTES) foreign();
   need(start);
   const { __metadata__: metadata, ...tensors } =
     parsed(decodeText(bytes.subarray(LENGTH_BYTES, start)), headerSchema) ?? damaged("its header cannot be read");
@@ -114,9 +115,11 @@ export function decodeModel<About>(
   if (description.kind !== kind) refuse(`This file holds a ${description.kind}.`, `Give a ${kind}.`);
   const about = aboutSchema.safeParse(description.about);
   if (!about.success) return damaged(`it does not describe a ${kind}`);
+  let unread = data.length;
   const numbers = (name: string, length = tensors[name]?.shape[0]): Float32Array => {
     const [from, to] = tensors[name]?.data_offsets ?? damaged(`it lacks ${name}`);
-    if (to - from !== 4 * length) damaged(`${name} has the wrong size`);
+    unread -= to - from;
+    if (to - from !== 4 * length || unread < 0) damaged(`${name} has the wrong size`);
     const values = new Float32Array(new Uint8Array(data.subarray(from, to)).buffer);
     return values.every(Number.isFinite) ? values : damaged(`${name} holds a number that is not finite`);
   };

@@ -6,7 +6,10 @@ import { keysOf, type Shape, shapesUnder } from "./schema-shapes.js";
 const LARGEST_FRACTION = 3;
 
 function squeezed(text: string): string {
-  return text.toLowerCase().replace(/[\s_-]/g, "");
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 }
 
 function ofType(shapes: readonly Shape[], ...types: string[]): Shape[] {

@@ -37,10 +37,11 @@ const REMEDIES: Partial<Record<ErrorCode, string>> = {
 const LARGE_KEY = /^(?!.*(PerK|Loss|Load))(cost(PerSite)?|kva|kw|\w+(Cost|Kwh?|PerMonth)|(minimum|maxKwh)PerYear)$/;
 const DOTTED_THOUSANDS = /^[1-9]\d{0,2}\.\d\d0$/;
 
-/** Undoes what word processors and web pages do to the spaces and dashes that give YAML its shape. */
+/** Undoes what word processors and web pages do to the lines, spaces and dashes that give YAML its shape. */
 function asTyped(text: string): string {
   return text
     .replace(/\r(?!\n)/g, "\n")
+    .replace(/^```\w*\r?$/gm, "")
     .replace(/[\u200b\u2060]/g, "")
     .replace(/^(\p{Zs}*)[–—•](?=\s)/gmu, "$1-")
     .replace(/\p{Zs}{2,}|[^\P{Zs} ]/gu, (spaces, at: number, all: string) => {

@@ -7,7 +7,7 @@ import { buildSite } from "../../park/build-site.js";
 import { HOURS, hourlyMeans } from "../../park/learning/days.js";
 import type { Expansion, StudiedSite } from "../../park/learning/learner.js";
 import type { ParkStudy, parkStudySchema } from "../../park/study.js";
-import { StudyError } from "../../park/study-error.js";
+import { located } from "../../park/study-error.js";
 import { type SeriesOptions, seriesOptionsSchema } from "../series/options.js";
 import type { SeriesReader } from "../series/read.js";
 import type { CheckedDocument } from "../yaml-document.js";
@@ -89,7 +89,7 @@ export async function readExpansion(
     try {
       return { study, site: buildSite(study, timeline) };
     } catch (error) {
-      throw error instanceof StudyError ? new InputError(error.problem, error.remedy, locate(error.key)) : error;
+      throw located(error, locate);
     }
   }
 

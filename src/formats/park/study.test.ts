@@ -100,6 +100,8 @@ test.each([
   [/\n/g, "\r"],
   [/^/, "---\n$schema: park.json\n"],
   [/$/, "---\n"],
+  [/.*/s, "```yaml\n$&```\n"],
+  ["scale: 2", "scale: 2\n    from: 2022/01/13"],
   ["- { price: 0.21,", "- { <<: { Price: 0.21 },"],
 ])("%s may be written as %j", async (from, to) => {
   expect(meaning(await read(STUDY.replace(from, to)))).toEqual(clean);

@@ -5,7 +5,7 @@ import { amount, listed } from "../../core/text.js";
 import type { Timeline } from "../../core/timeline.js";
 import type { Expansion } from "../../park/learning/learner.js";
 import { type ParkStudy, parkStudySchema } from "../../park/study.js";
-import { StudyError } from "../../park/study-error.js";
+import { located } from "../../park/study-error.js";
 import { MAX_DEMAND_CHARGES, type When } from "../../park/tariff/schema.js";
 import { alignSeries, checkCalendar } from "../series/align.js";
 import { type SeriesOptions, seriesOptionsSchema } from "../series/options.js";
@@ -152,7 +152,6 @@ async function readSeries(
     timeline,
     sources,
     warnings,
-    locate: (error) =>
-      error instanceof StudyError ? new InputError(error.problem, error.remedy, placeOf(error.key)) : error,
+    locate: (error) => located(error, placeOf),
   };
 }

@@ -99,6 +99,13 @@ test.each([
   expect((await readUrdb(file, [field])).name).toBe("Test rate");
 });
 
+test("numbers may be text, and units in another case", async () => {
+  const retyped = JSON.parse(JSON.stringify(RATE).replaceAll("kWh", "KWH"), (_, it) =>
+    typeof it === "number" ? `${it}` : it,
+  );
+  expect(await readUrdb(saved(retyped))).toEqual(await readUrdb(saved(RATE)));
+});
+
 test("a damaged rate is read with finite prices or refused clearly", async () => {
   const read = (text) => withFiles(new Map([["/rate", Buffer.from(text)]]), () => readUrdb("/rate"));
   const text = JSON.stringify(RATE).replaceAll(',"', ',\n"');

@@ -10,6 +10,7 @@ import {
 } from "../../park/tariff/schema.js";
 import { decodeText, MEGABYTE, readInput } from "../files.js";
 import { explainIssue } from "../schema-issues.js";
+import { plain } from "../series/words.js";
 import { DEMAND_UNIT_FIELDS, DESCRIPTIVE_FIELD, type UrdbRate, type UrdbTier, urdbSchema } from "./urdb-schema.js";
 
 type Schedule = readonly (readonly number[])[];
@@ -25,14 +26,15 @@ export interface ImportedTariff extends Pick<Tariff, Charges | "netMetering" | "
 }
 
 const MONTHS = Array.from({ length: 12 }, (_, m) => m + 1);
-const TIER_UNITS = new Map(
-  Object.entries({
-    kWh: "kWh",
-    "kWh/kW": "kWh/kW",
-    "kWh daily": "kWh/day",
-    "kWh/kW daily": "kWh/kW/day",
-  } as const),
-);
+/** By the `plain` form of the database's names. */
+const TIER_UNITS = new Map<string, Period["tierUnit"]>([
+  ["kwh", "kWh"],
+  ["kwh kw", "kWh/kW"],
+  ["kwh daily", "kWh/day"],
+  ["kwh kw daily", "kWh/kW/day"],
+]);
+/** No field of the database nests deeper. */
+const MAX_DEPTH = 8;
 
 /** A field that cannot be honoured. The reader adds the file. */
 function refuse(field: string, why: string): never {
@@ -42,9 +44,16 @@ function refuse(field: string, why: string): never {
   );
 }
 
-/** No field of the database nests deeper than a structure's tiers, so what does counts as saying something. */
+/** Some copies of the database write numbers as text. */
+function withNumbers(value: unknown, depth = 0): unknown {
+  if (typeof value === "string") return /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(value) ? Number(value) : value;
+  if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return value;
+  if (Array.isArray(value)) return value.map((item) => withNumbers(item, depth + 1));
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withNumbers(inner, depth + 1)]));
+}
+
 function saysSomething(value: unknown, depth = 0): boolean {
-  if (typeof value !== "object" || value === null || depth > 8) return Boolean(value);
+  if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return Boolean(value);
   return Object.entries(value).some(
     ([key, inner]) => key !== "max" && key !== "unit" && saysSomething(inner, depth + 1),
   );
@@ -63,10 +72,12 @@ function rateIn(text: string, ignore: readonly string[]): UrdbRate {
   }
   const rates = [(json as { items?: unknown } | null)?.items ?? json].flat();
   if (rates.length !== 1) throw new InputError(`The file holds ${rates.length} rates.`, "Save only the site's rate.");
-  const fields = Object.entries(rates[0] ?? {}).map(([key, value]) => [key.toLowerCase(), value]);
+  const fields = Object.entries(rates[0] ?? {}).map(([key, value]) => [key.toLowerCase(), withNumbers(value)]);
   const ignored = ignore.map((field) => field.toLowerCase());
   const checked = urdbSchema.safeParse(
-    Object.fromEntries(fields.filter(([key, value]) => value !== null && !ignored.includes(key as string))),
+    Object.fromEntries(
+      fields.filter(([key, value]) => value !== null && value !== "" && !ignored.includes(key as string)),
+    ),
     { reportInput: true },
   );
   if (!checked.success)
@@ -131,8 +142,8 @@ function energyOf(rate: UrdbRate): Period[] {
   return energyPeriods(rate, (period, month) => {
     const prices = tiered("energyratestructure", structure, period, rate.fueladjustmentsmonthly?.[month - 1]);
     if (!prices.tiers) return prices;
-    const units = new Set(structure[period].slice(0, prices.tiers.length).map(({ unit }) => unit ?? "kWh"));
-    const tierUnit = units.size === 1 ? TIER_UNITS.get([...units][0]) : undefined;
+    const units = new Set(structure[period].slice(0, prices.tiers.length).map(({ unit }) => unit || "kWh"));
+    const tierUnit = units.size === 1 ? TIER_UNITS.get(plain([...units][0].toLowerCase())) : undefined;
     return {
       ...prices,
       tierUnit:
@@ -216,8 +227,8 @@ function exportOf(rate: UrdbRate): Pick<ImportedTariff, "netMetering" | "exportP
     dgrules = rate.usenetmetering ? "Net Metering" : "Net Billing Instantaneous",
     energyratestructure: structure,
   } = rate;
-  if (dgrules === "Net Metering") return { netMetering: true };
-  if (dgrules !== "Net Billing Instantaneous") refuse("dgrules", `is "${dgrules}", which is not supported`);
+  if (plain(dgrules) === "net metering") return { netMetering: true };
+  if (plain(dgrules) !== "net billing instantaneous") refuse("dgrules", `is "${dgrules}", which is not supported`);
   if (!structure.flat().some(({ sell }) => sell)) return { netMetering: false };
   const exportPrice = energyPeriods(rate, (period) => {
     const prices = new Set(structure[period].map(({ sell }) => sell ?? 0));

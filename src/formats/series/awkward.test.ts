@@ -94,6 +94,11 @@ test.each(["n/a", "NaN", "#DIV/0!", ""])("bare values keep their places when the
   expect(pairs(await read(lines("kW", gap, kw.slice(1)), bare))).toEqual(truth(h.slice(1)));
 });
 
+test("a damaged first row is not taken for the header", async () => {
+  const rows = h.map((r) => [r.start.m, r.start.d, r.start.h, r.i === 0 ? "about 160" : r.kw].join());
+  await expect(read(lines("Month,Day,Hour,kW", rows))).rejects.toThrow(/:2: "about 160"/);
+});
+
 test("a value missing from one of two added columns is a gap", async () => {
   const text = table("time,A kW,B kW", (r) => [5, r.i === 9 ? "" : 7]);
   const { series, filledIntervals } = await read(text, { column: "A + B" });

@@ -1,9 +1,10 @@
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { minuteOfDay, weekday } from "../../core/timeline.js";
 import { type Choice, matching, unknownColumn } from "./columns.js";
 import type { SeriesOptions } from "./options.js";
 import { inOrder, pick, type Records, wallsOf } from "./records.js";
-import { placeOf, quoted, quotedList } from "./sheet.js";
+import { placeOf, quotedList } from "./sheet.js";
 import type { Table } from "./table.js";
 import { type Quantity, unitIn } from "./units.js";
 import { BESIDE_THE_POINT, IDENTIFIER, IMPORT, NOT_IMPORT, plain, REACTIVE } from "./words.js";

@@ -1,8 +1,9 @@
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { titleOf } from "./columns.js";
 import type { Numbers } from "./numbers.js";
 import type { SeriesOptions } from "./options.js";
-import { placeOf, quoted } from "./sheet.js";
+import { placeOf } from "./sheet.js";
 import { type Column, preamble, type Table } from "./table.js";
 import { CELSIUS, PER_KWH, PER_UNIT, type Quantity, UNIT_CHOICES, type Unit, unitAlone, unitIn } from "./units.js";
 import { plain, UNIT } from "./words.js";

@@ -1,8 +1,9 @@
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { isNumber } from "./numbers.js";
 import type { SeriesOptions } from "./options.js";
 import type { Records } from "./records.js";
-import { placeOf, quoted, quotedList } from "./sheet.js";
+import { placeOf, quotedList } from "./sheet.js";
 import type { Column, Table } from "./table.js";
 import { type Quantity, unitAlone, unitIn } from "./units.js";
 import * as words from "./words.js";

@@ -1,8 +1,9 @@
+import { quoted } from "../../core/text.js";
 import { MINUTES_PER_DAY } from "../../core/timeline.js";
 import { checkCells, checkCount, MAX_STEPS } from "./limits.js";
 import { isNumber } from "./numbers.js";
 import { pick, type Records } from "./records.js";
-import { quoted, type Sheet } from "./sheet.js";
+import type { Sheet } from "./sheet.js";
 import { stampParser, timeInLabel } from "./stamps.js";
 import type { Column, Table } from "./table.js";
 import { stepOfPeriods } from "./time-columns.js";

@@ -1,6 +1,7 @@
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import type { SeriesOptions } from "./options.js";
-import { placeOf, quoted, type Sheet } from "./sheet.js";
+import { placeOf, type Sheet } from "./sheet.js";
 
 type Mark = NonNullable<SeriesOptions["decimal"]>;
 

@@ -3,7 +3,8 @@ import { localStamp } from "../../core/timeline.js";
 
 /** The local minute that `start`, `from` or `to` names; NaN if there is no such date. */
 export function minuteOfOption(text: string): number {
-  const [, date, time = "00:00"] = /^((?:19|2[01])\d\d-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::00)?)?$/.exec(text) ?? [];
+  const [, date, time = "00:00"] =
+    /^((?:19|2[01])\d\d-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::00)?)?$/.exec(text.replaceAll("/", "-")) ?? [];
   const minute = Date.parse(`${date}T${time}Z`) / 60_000;
   return Number.isFinite(minute) && localStamp(minute).startsWith(date) ? minute : Number.NaN;
 }

@@ -1,4 +1,5 @@
 import { InputError, type Place } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { type Series, wallClock } from "../../core/timeline.js";
 import { sum } from "../../numerics/vectors.js";
 import { settleClock } from "./clock.js";
@@ -10,7 +11,7 @@ import { minuteOfOption, type SeriesOptions } from "./options.js";
 import { checkSign, multiplierOf, powerWarnings } from "./plausibility.js";
 import type { Calendar, Records, Side } from "./records.js";
 import { countsUp } from "./register.js";
-import { placeOf, quoted, quotedList } from "./sheet.js";
+import { placeOf, quotedList } from "./sheet.js";
 import { guessSide, stepOf } from "./spacing.js";
 import { preamble, type Table } from "./table.js";
 import { PER_UNIT, type Quantity } from "./units.js";

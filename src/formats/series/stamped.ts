@@ -1,11 +1,11 @@
 import { InputError } from "../../core/errors.js";
-import { counted } from "../../core/text.js";
+import { counted, quoted } from "../../core/text.js";
 import { MINUTES_PER_DAY, type Timeline } from "../../core/timeline.js";
 import { resolveDays } from "./dates.js";
 import { dayRecords, findDayColumns } from "./day-rows.js";
 import type { SeriesOptions } from "./options.js";
 import type { Records, Side } from "./records.js";
-import { placeOf, quoted } from "./sheet.js";
+import { placeOf } from "./sheet.js";
 import { DATE_ORDERS, type WrittenDate, type WrittenTime } from "./stamps.js";
 import { checkWidths, isBlank, preamble, type Table } from "./table.js";
 import { findTimeColumns, type TimeColumns, type TimeSource } from "./time-columns.js";

@@ -54,7 +54,7 @@ export function dayOf(year: number, month: number, day: number): number {
   return exists ? time / 60_000 / MINUTES_PER_DAY : Number.NaN;
 }
 
-export function knownDate(day: number, hasYear = true): WrittenDate | undefined {
+function knownDate(day: number, hasYear = true): WrittenDate | undefined {
   return Number.isNaN(day) ? undefined : { dmy: day, mdy: day, ymd: day, hasYear, plainOrder: true, dotted: false };
 }
 
@@ -186,20 +186,23 @@ export function timeInLabel(label: string): WrittenTime | undefined {
   return at < 0 ? undefined : parseTime(text.slice(at), false);
 }
 
+export function bareTime(minute: number, offset = Number.NaN): WrittenTime {
+  return { minute, offset, opensRange: false, rest: "" };
+}
+
 /** A stamp written as one number: `20220131`, `202201310015`, Unix seconds or milliseconds, or a spreadsheet's days. */
 export function numericStamp(cell: string | undefined): Stamp {
   const text = cell?.trim() ?? "";
-  const timeAt = (minute: number, offset: number): WrittenTime => ({ minute, offset, opensRange: false, rest: "" });
   const compact = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(?:\d\d)?)?)?$/.exec(text);
   if (compact) {
     const [, year, month, day, hour, minute = 0] = compact;
     const date = dateFromFields(+year, +month, +day);
-    return date && hour ? { date, time: timeAt(60 * +hour + +minute, Number.NaN) } : { date };
+    return date && hour ? { date, time: bareTime(60 * +hour + +minute) } : { date };
   }
   const value = Number(text.replace(",", "."));
   const isSerial = value > 25_569 && value < 73_050;
   const seconds = Math.round(isSerial ? (value - 25_569) * 86_400 : value > 1e11 ? value / 1000 : value);
   if (!isSerial && !(seconds > 6e8 && seconds < 4e9)) return NOTHING;
   const day = Math.floor(seconds / 86_400);
-  return { date: knownDate(day), time: timeAt((seconds - day * 86_400) / 60, isSerial ? Number.NaN : 0) };
+  return { date: knownDate(day), time: bareTime((seconds - day * 86_400) / 60, isSerial ? Number.NaN : 0) };
 }

@@ -41,7 +41,7 @@ export function isBlank(row: Row): boolean {
   return row.every((cell) => cell.trim() === "");
 }
 
-export function isStampKind(kind: Kind): boolean {
+function isStampKind(kind: Kind): boolean {
   return kind === "datetime" || kind === "date" || kind === "time";
 }
 
@@ -141,11 +141,13 @@ export function findTable(sheet: Sheet): Table {
     throw new InputError("The file has no rows of numbers that can be read.", remedy, { file });
   }
   // The data may open with rows that lack their values. Without stamps, each holds the place of the ones after it.
-  const isGap = (row: Row): boolean =>
-    stamps.length > 0
-      ? hasStamps(row)
-      : numbers.some((index) => NO_VALUE.test(row[index] ?? "") || isNumber(row[index])) &&
-        numbers.every((index) => NO_VALUE.test(row[index] || "-") || isNumber(row[index]));
+  const isGap = (row: Row): boolean => {
+    if (stamps.length > 0) return hasStamps(row);
+    const cells = numbers.map((index) => row[index] ?? "").filter((cell) => cell.trim());
+    const others = cells.filter((cell) => !isNumber(cell));
+    const isDamaged = (cell: string): boolean => others.length < cells.length / 3 && /\d/.test(cell);
+    return cells.length > 0 && others.every((cell) => NO_VALUE.test(cell) || isDamaged(cell));
+  };
   for (let row = firstRow - 1; row >= 0 && (isBlank(rows[row]) || isGap(rows[row])); row--) {
     if (!isBlank(rows[row])) firstRow = row;
   }

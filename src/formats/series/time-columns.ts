@@ -1,6 +1,6 @@
 import { MINUTES_PER_DAY } from "../../core/timeline.js";
 import { maximum, minimum } from "../../numerics/vectors.js";
-import { dateFromFields, numericStamp, type Stamp, type WrittenDate, type WrittenTime } from "./stamps.js";
+import { bareTime, dateFromFields, numericStamp, type Stamp, type WrittenDate, type WrittenTime } from "./stamps.js";
 import type { Column, Table } from "./table.js";
 import * as words from "./words.js";
 
@@ -38,7 +38,7 @@ function numberIn(cell: string | undefined): number {
 }
 
 function timeAt(minute: number): WrittenTime | undefined {
-  return minute >= 0 && minute <= 1500 ? { minute, offset: Number.NaN, opensRange: false, rest: "" } : undefined;
+  return minute >= 0 && minute <= 1500 ? bareTime(minute) : undefined;
 }
 
 function sideOf({ columns }: TimeSource): "start" | "end" | undefined {

@@ -1,12 +1,12 @@
 import { InputError } from "../../core/errors.js";
-import { amount } from "../../core/text.js";
+import { amount, quoted } from "../../core/text.js";
 import { dayNumber, MINUTES_PER_DAY, minuteOfDay, type Timeline } from "../../core/timeline.js";
 import { maximum, sum, tabulate } from "../../numerics/vectors.js";
 import { STAND_IN_YEAR } from "./dates.js";
 import { isNumber } from "./numbers.js";
 import { minuteOfOption, type SeriesOptions } from "./options.js";
 import type { Calendar, Records, Side } from "./records.js";
-import { placeOf, quoted } from "./sheet.js";
+import { placeOf } from "./sheet.js";
 import { dayOf } from "./stamps.js";
 import { checkWidths, isBlank, type Table } from "./table.js";
 import { plain, TIME, TOTAL } from "./words.js";
@@ -64,7 +64,7 @@ function valueRows(table: Table, isWhole: (count: number) => boolean): number[] 
   if (isWhole(written.length)) return written;
   // An empty row under the header is a missing first value only if whole days need it.
   const opening: number[] = [];
-  for (let row = firstRow - 1; row > 0 && isBlank(sheet.rows[row]) && opening.length < 24; row--) {
+  for (let row = firstRow - 1; row >= 0 && isBlank(sheet.rows[row]) && opening.length < 24; row--) {
     if (isWhole(opening.length + rows.length)) break;
     opening.unshift(row);
   }

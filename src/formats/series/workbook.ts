@@ -1,8 +1,9 @@
 import readSheets from "read-excel-file/universal";
 import { InputError } from "../../core/errors.js";
+import { quoted } from "../../core/text.js";
 import { matching } from "./columns.js";
 import type { SeriesOptions } from "./options.js";
-import { quoted, quotedList, type Sheet } from "./sheet.js";
+import { quotedList, type Sheet } from "./sheet.js";
 import { findTable, type Table } from "./table.js";
 import { checkedArchive } from "./workbook-archive.js";
 

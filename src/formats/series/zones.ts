@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.js";
-import { quoted } from "./sheet.js";
+import { quoted } from "../../core/text.js";
 
 /** A clock change at `utc`, in minutes since 1970, between two offsets in minutes ahead of UTC. */
 export interface Change {

@@ -22,7 +22,7 @@ export interface Billing
   readonly blocks?: { readonly periods: readonly Period[]; readonly periodOf: Float64Array };
 }
 
-export function monthOfYear({ label }: BillingMonth): number {
+function monthOfYear({ label }: BillingMonth): number {
   return Number(label.slice(5));
 }
 
