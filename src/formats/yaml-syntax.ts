@@ -19,7 +19,6 @@ const MAX_DEPTH = 64;
 /** Counted with every alias written out. */
 const MAX_VALUES = 500_000;
 
-/** A document without aliases, in which every key is a single value and comes once. */
 export interface YamlTree {
   readonly document: Document;
   placeAt(offset: number): Place;
@@ -145,12 +144,17 @@ function settle({ document, placeAt }: YamlTree): void {
   document.contents = value(document.contents, 0);
 }
 
-/** Parses YAML or JSON, in time and memory that grow with its length. */
-export function parseTree(text: string, file: string): YamlTree {
+/** The one document of a file, with its aliases still in it. */
+export function treeAsWritten(text: string, file: string): YamlTree {
   if (text.includes("\0")) throw new InputError("This is not a text file.", "Give YAML or JSON.", { file });
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): Place => ({ file, line: lineCounter.linePos(offset).line });
-  const tree = { document: compose(asTyped(text), lineCounter, placeAt), placeAt };
+  return { document: compose(asTyped(text), lineCounter, placeAt), placeAt };
+}
+
+/** Parses YAML or JSON into a tree without aliases, in which every key is a single value and comes once. */
+export function parseTree(text: string, file: string): YamlTree {
+  const tree = treeAsWritten(text, file);
   settle(tree);
   return tree;
 }

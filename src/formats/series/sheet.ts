@@ -3,7 +3,6 @@ import { InputError, type Place } from "../../core/errors.js";
 import { quoted } from "../../core/text.js";
 import { checkCells, countOf } from "./limits.js";
 
-
 // Importing a CommonJS module makes Node scan its source first, which takes longer than parsing a year of rows.
 const Papa = createRequire(import.meta.url)("papaparse") as typeof import("papaparse");
 
