@@ -20,7 +20,8 @@ export interface ModesView {
 
 const LEFTMOST_SIGMA = -40;
 const MODES_CHARTED = 4;
-const FARMS_CHARTED = 12;
+/** As many as have room for their labels. */
+const FARMS_CHARTED = 9;
 
 function answerOf({ modes: [mode], otherUnstable }: ModeAnalysis): string {
   if (mode && grows(mode)) return `Unstable: a mode with ${describeMode(mode)} ${pace(mode.sigma)}.`;
