@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { fuzz } from "../../test/support/mutate.js";
 import { largestGap, perceptron } from "../../test/support/perceptron.js";
 import { InputError } from "../core/errors.js";
 import { randomLayers } from "../learn/layers.js";
@@ -59,6 +60,10 @@ test("a changed byte gives a refusal or the same model", () => {
     }),
     { numRuns: 1500 },
   );
+});
+
+test("a file that is cut, shuffled or overwritten is refused clearly", async () => {
+  expect((await fuzz(Uint8Array.from(bytes), decode, { runs: 200 })).refused).toBeGreaterThan(150);
 });
 
 test("ONNX Runtime gives the exported network's actions, in their own units", async () => {

@@ -103,6 +103,7 @@ export function decodeModel<About>(
   const { __metadata__: metadata, ...tensors } =
     parsed(decodeText(bytes.subarray(LENGTH_BYTES, start)), headerSchema) ?? damaged("its header cannot be read");
   if (metadata?.format !== FORMAT) return foreign();
+  if (!metadata.version) damaged("it has no version");
   if (metadata.version !== VERSION) {
     const problem = `The model file has format version ${metadata.version}, and this Headroom reads version ${VERSION}.`;
     refuse(problem, "Use the Headroom that wrote it, or train the model anew.");
