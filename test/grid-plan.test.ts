@@ -110,6 +110,11 @@ describe("a plan", () => {
     expect(overload.unservedMwh).toBeGreaterThan(2 * (41 / 0.98 - 1.3 * 31.5));
   });
 
+  test("claims no gap and no deferral while a limit stays broken", async () => {
+    const result = await plan({ mw: [50], transformers: [] });
+    expect(result).toMatchObject({ feasible: false, gap: null, storage: [{ deferralYears: null }] });
+  });
+
   test("counts no unserved energy for a voltage that a generator holds", async () => {
     const { problems } = await plan({ mw: [15], limits: { maxVm: 1.0499 } });
     expect(problems.find(({ at }) => at === "bus grid")).toMatchObject({ kind: "overvoltage", unservedMwh: 0 });

@@ -28,20 +28,21 @@ export function yardstickOf(attempts: readonly Attempt[]): { lowerBound: number 
 
 export function alternativeOf(attempt: Attempt, { lowerBound, scale }: ReturnType<typeof yardstickOf>): Alternative {
   const { search, found, verdict, costs, investment } = attempt;
+  const feasible = verdict.problems.length === 0;
   return {
     solver: search.solver,
-    feasible: verdict.problems.length === 0,
+    feasible,
     annualCost: totalOf(costs),
     costs,
     investment,
     searchCost: found.cost,
-    gap: lowerBound === null || scale <= 0 || found.violation > 0 ? null : Math.max(0, found.cost - lowerBound) / scale,
+    gap: lowerBound === null || scale <= 0 || found.violation > 0 || !feasible ? null : Math.max(0, found.cost - lowerBound) / scale,
     evaluations: found.evaluations,
     searchSeconds: found.seconds,
   };
 }
 
-function measuresOf(planner: Planner, { found, schedules }: Attempt): Pick<GridPlan, "upgrades" | "storage"> {
+function measuresOf(planner: Planner, { found, schedules, verdict }: Attempt): Pick<GridPlan, "upgrades" | "storage"> {
   const { study } = planner;
   const timings = timingOf(planner, found.plan);
   const dated = (years: number | null): number | null => (years === null ? null : study.baseYear + years);
@@ -57,13 +58,15 @@ function measuresOf(planner: Planner, { found, schedules }: Attempt): Pick<GridP
     }
     const [battery, mw] = [batteryOf(station, found.plan[s]), schedules[s]];
     if (!mw) return;
+    // A battery defers nothing while a limit that it relieves stays broken.
+    const defers = batteryNeeded !== null && !verdict.broken.some(({ relief }) => (relief.get(s) ?? 0) > 0);
     const { costs, ...account } = batteryAccount(study, battery, mw);
     storage.push({
       ...{ ...place, ...battery, ...account },
       purpose: batteryNeeded === null ? "revenue" : "reliability",
       firstNeededYear: dated(batteryNeeded),
-      deferralYears: batteryNeeded === null ? null : (batteryOutgrown ?? study.years + YEARS_AHEAD + 1) - batteryNeeded,
-      defersLonger: batteryNeeded !== null && batteryOutgrown === null,
+      deferralYears: defers ? (batteryOutgrown ?? study.years + YEARS_AHEAD + 1) - batteryNeeded : null,
+      defersLonger: defers && batteryOutgrown === null,
     });
   });
   return { upgrades, storage };

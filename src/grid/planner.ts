@@ -41,6 +41,7 @@ export class Planner {
     readonly study: GridStudy,
     private readonly context: Context,
   ) {
+    context.progress({ stage: "Solving the year as the network stands", done: 0, total: 1 });
     this.bare = checkPlan(
       study,
       study.stations.map(() => 0),

@@ -41,7 +41,7 @@ export interface StorageMeasure extends Measure {
   readonly purpose: "reliability" | "revenue";
   readonly cyclesPerYear: number;
   readonly lifeYears: number;
-  /** From its first need until those limits are broken in spite of it. */
+  /** From its first need until those limits are broken in spite of it. Null if they are in the planning year. */
   readonly deferralYears: number | null;
   /** It still holds them in the last year that was looked at, so the deferral is at least that. */
   readonly defersLonger: boolean;

@@ -30,10 +30,10 @@ use([
   SVGRenderer,
 ]);
 
-function optionOf(chart: Chart): EChartsCoreOption {
+function optionOf(chart: Chart, width: number): EChartsCoreOption {
   switch (chart.type) {
     case "xy":
-      return xyOption(chart);
+      return xyOption(chart, width);
     case "network":
       return networkOption(chart);
     case "heat":
@@ -49,6 +49,6 @@ export function drawChart(holder: HTMLElement, chart: Chart): EChartsType {
     tooltip: { textStyle, backgroundColor: palette.paper, borderColor: palette.rule },
   };
   const view = init(holder, theme, { renderer: "svg" });
-  view.setOption({ animation: false, textStyle: { fontFamily: FONT, ...textStyle }, ...optionOf(chart) });
+  view.setOption({ animation: false, textStyle: { fontFamily: FONT, ...textStyle }, ...optionOf(chart, view.getWidth()) });
   return view;
 }

@@ -86,7 +86,18 @@ function limitLines({ limits = [] }: XyChart): Option {
   };
 }
 
-export function xyOption(chart: XyChart): EChartsCoreOption {
+/** The height that the legend takes beyond its first row. The chart library wraps it, but makes no room for it. */
+function legendOverflow({ traces }: XyChart, width: number): number {
+  let [rows, used] = [1, 0];
+  for (const { name } of traces) {
+    const item = 40 + 6.5 * name.length;
+    if (used > 0 && used + item > width) [rows, used] = [rows + 1, 0];
+    used += item;
+  }
+  return 20 * Math.min(4, rows - 1);
+}
+
+export function xyOption(chart: XyChart, width: number): EChartsCoreOption {
   const hasBars = chart.traces.some(({ style }) => style === "bar");
   const isLong = chart.traces.some(({ y }) => y.length > 100);
   // The axis leaves room for the limit lines, which ECharts does not count as data.
@@ -101,7 +112,7 @@ export function xyOption(chart: XyChart): EChartsCoreOption {
   }));
   return {
     useUTC: true,
-    grid: { left: 12, right: 20, top: 34, bottom: chart.traces.length > 7 ? 94 : 76 },
+    grid: { left: 12, right: 20, top: 34, bottom: 76 + legendOverflow(chart, width) },
     legend: { show: chart.traces.length > 1, bottom: 0, data: chart.traces.map(({ name }) => name), itemHeight: 10 },
     tooltip: { trigger: "axis", confine: true, valueFormatter: shortNumber },
     dataZoom: isLong

@@ -47,9 +47,15 @@ function loadingSection({ study, plan }: PlannedGrid): Section {
   });
   const { outages, loading } = study.limits;
   const units = study.stations.flatMap(({ banks }) => banks[0].units);
-  const permitted = new Set(
-    units.map((it) => Math.round(100 * (outages ? (it.emergencyMva ?? 0) / (it.ratingMva ?? 1) : loading))),
-  );
+  const afterOutage = new Set(units.map((it) => Math.round((100 * (it.emergencyMva ?? 0)) / (it.ratingMva ?? 1))));
+  const [normal, emergency] = [Math.round(100 * loading), [...afterOutage][0]];
+  // A station of one unit has no outage that is judged, so its bar stands against the normal limit.
+  const limits = !outages || (afterOutage.size === 1 && emergency === normal)
+      ? [{ name: "Limit", y: normal }]
+      : [
+          { name: "Limit with all in service", y: normal },
+          ...(afterOutage.size === 1 ? [{ name: "Limit after an outage", y: emergency }] : []),
+        ];
   const chart: Part = {
     kind: "chart",
     caption: `Peak loading of the most loaded stations${outages ? ", after the worst outage" : ""}`,
@@ -58,7 +64,7 @@ function loadingSection({ study, plan }: PlannedGrid): Section {
       x: { title: "Station", values: worst.map(({ station }) => station.replace(/^Station /, "")) },
       y: { title: "Loading (% of nameplate)", min: 0 },
       traces: [bars("Doing nothing", "before", "muted"), bars("With the plan", "after", 0)],
-      limits: permitted.size === 1 ? [{ name: "Limit", y: [...permitted][0] }] : [],
+      limits,
     },
   };
   const broken = problemTable(`What doing nothing would break in ${plan.planningYear}`, plan.problemsBefore, PAGE_ROWS);

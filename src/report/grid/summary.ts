@@ -44,7 +44,7 @@ export function answerOf(plan: GridPlan): string {
 }
 
 export function problemTable(caption: string, problems: readonly Omit<Problem, "steps">[], most: number): Table[] {
-  const titles = ["Where", "What", "Worst with", "Worst at", "Of its limit", "Hours", "Unserved MWh"];
+  const titles = ["Where", "What", "Worst with", "Worst at (profile time)", "Of its limit", "Hours", "Unserved MWh"];
   return tableOf(caption, titles, 4, problems, most, (it) => ({
     cells: [
       it.at,

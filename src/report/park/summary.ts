@@ -77,7 +77,7 @@ function figuresOf({ plan, study }: PlannedPark, { result, candidate }: Focus): 
 }
 
 /** How the choice compares with sizing for the unflexed load. */
-function againstConvention({ plan, site }: PlannedPark, { result }: Focus): string {
+function againstConvention({ plan, site }: PlannedPark, { candidate, result }: Focus): string {
   if (site.resources.length === 0)
     return `Nothing on the site flexes, so the transformer carries its peak of ${amount(plan.netPeakKw)} kW.`;
   const reach = `Flexing can bring the site's peak from ${amount(plan.netPeakKw)} kW down to ${amount(plan.minPeakKw)} kW at best.`;
@@ -85,11 +85,11 @@ function againstConvention({ plan, site }: PlannedPark, { result }: Focus): stri
   const working = plan.candidates.filter(({ results }) => results.static?.feasible);
   if (working.length === 0) return `${reach} Without it, no size on offer would do.`;
   const cheapest = Math.min(...working.map(({ results }) => results.static?.totalCost ?? Infinity));
-  const dearer =
-    cheapest > result.totalCost + 0.5
-      ? ` and pay at least ${money(plan, cheapest - result.totalCost)} a year more, energy included`
-      : "";
-  return `${reach} Without it, the site would need ${sizeName(working[0])} or more${dearer}.`;
+  const lacks = [
+    working[0].kva > candidate.kva && `need ${sizeName(working[0])} or more`,
+    cheapest > result.totalCost + 0.5 && `pay at least ${money(plan, cheapest - result.totalCost)} a year more, energy included`,
+  ].filter(Boolean);
+  return lacks.length > 0 ? `${reach} Without it, the site would ${lacks.join(" and ")}.` : reach;
 }
 
 function signed(value: number): string {

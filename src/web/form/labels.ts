@@ -11,6 +11,8 @@ const UNITS: Readonly<Record<string, string>> = {
   PerMwh: "¤/MWh",
   PerKwYear: "¤/kW/year",
   PerKw: "¤/kW",
+  OhmPerKm: "Ω/km",
+  Ohm: "Ω",
   Mvar: "Mvar",
   Percent: "%",
   Minutes: "min",
