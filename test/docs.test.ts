@@ -1,51 +1,95 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { planPark } from "../dist/index.js";
 import { PAGE, studyKeysPage } from "../scripts/study-keys.js";
 import { root, scratch } from "./support/cli.js";
+import { freePort, redisPath, until } from "./support/redis.js";
 
 const pages = readdirSync(join(root, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 const read = (page) => readFileSync(join(root, page), "utf8");
 
-/** A page's code blocks. One whose fence says more than its language, such as `sh slow` or `sh service`, is not run. */
-function blocksOf(page, ...languages) {
-  const blocks = [...read(page).matchAll(/^```(.*)\n([\s\S]*?)^```$/gm)].map(([, language, code]) => ({
-    language,
-    code,
-  }));
-  return blocks.filter(({ language }) => languages.includes(language));
+/** A page's code blocks. `fence` is all that follows the backticks, such as `sh slow`. */
+function blocksOf(page, ...fences) {
+  const blocks = [...read(page).matchAll(/^```(.*)\n([\s\S]*?)^```$/gm)].map(([, fence, code]) => ({ fence, code }));
+  return blocks.filter(({ fence }) => fences.length === 0 || fences.includes(fence));
 }
 
-test.each(pages.filter((page) => blocksOf(page, "sh", "js").length > 0))(
-  "the commands and samples of %s run",
-  (page) => {
+/** `sh slow` runs with `BUDGETS` added. `sh service` runs beside the blocks after it. */
+const RUN = ["js", "sh", "sh slow", "sh service"];
+const BUDGETS = {
+  "park plan": "--kva 2000 --controllers rule",
+  "park train": "--episodes 30",
+  "park compare": "--seeds 1 --episodes 2",
+  "sso train": "--episodes 20 --pretrain-episodes 20 --scenarios 100",
+  "sso compare": "--seeds 0 --tests 2",
+};
+const NEEDS = { "docs/deployment.md": redisPath && spawnSync("curl", ["--version"]).status === 0 };
+
+/** The shell function `headroom`. A server never takes the default port. */
+function command(budgets) {
+  const cases = Object.entries({ ...budgets, "serve ": "--port 0" }).map(
+    ([name, flags]) => `"${name}") set -- "$@" ${flags};;`,
+  );
+  const main = `"${process.execPath}" "${join(root, "dist/cli/main.js")}"`;
+  return `headroom() { case "$1 $2" in ${cases.join(" ")} esac; ${main} "$@"; }`;
+}
+
+/** Starts a block, waits until it says that it is ready, and ends it with the test. */
+async function startService(args, options) {
+  const child = spawn("bash", args, { ...options, detached: true });
+  const closed = once(child, "close");
+  let printed = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (printed += text));
+  onTestFinished(async () => {
+    if (child.exitCode === null) process.kill(-child.pid, "SIGKILL");
+    await closed;
+  });
+  const ready = /Headroom is at|Ready to accept| serves /;
+  await until(() => ready.test(printed) || child.exitCode !== null);
+  expect(printed).toMatch(ready);
+}
+
+for (const page of pages.filter((it) => blocksOf(it, ...RUN).length > 0)) {
+  test.skipIf(page in NEEDS && !NEEDS[page])(`the commands and samples of ${page} run`, async () => {
     const cwd = scratch({ "node_modules/.keep": "" });
     symlinkSync(root, join(cwd, "node_modules/grid-headroom"));
     symlinkSync(join(root, "examples"), join(cwd, "examples"));
-    const headroom = `headroom() { "${process.execPath}" "${join(root, "dist/cli/main.js")}" "$@"; }`;
-    for (const { language, code } of blocksOf(page, "sh", "js", "yaml")) {
+    const env = { ...process.env, HOME: cwd, HEADROOM_QUEUE_PASSWORD: "of-the-test", NO_PROXY: "127.0.0.1" };
+    const own = { "10.0.0.5": "127.0.0.1", 6379: await freePort(), 8760: await freePort() };
+    for (const block of blocksOf(page, "yaml", ...RUN)) {
+      const { fence } = block;
+      const code = block.code.replace(/10\.0\.0\.5|(?<=--port |:)(6379|8760)\b/g, (it) => own[it]);
       // A YAML block that begins with a file name in a comment is that file.
       const file = code.match(/^# (\S+\.yaml)\n/)?.[1];
       if (file) writeFileSync(join(cwd, file), code);
-      if (language === "yaml") continue;
+      if (fence === "yaml") continue;
+      const shell = ["-ec", `${command(fence === "sh slow" ? BUDGETS : {})}\n${code}`];
+      if (fence === "sh service") {
+        await startService(shell, { cwd, env });
+        continue;
+      }
       writeFileSync(join(cwd, "sample.mjs"), code);
-      const [program, ...args] =
-        language === "sh" ? ["bash", "-ec", `${headroom}\n${code}`] : [process.execPath, "sample.mjs"];
-      const { status, stderr } = spawnSync(program, args, {
-        cwd,
-        encoding: "utf8",
-        maxBuffer: 2 ** 28,
-        timeout: 120_000,
-      });
+      const [program, args] = fence === "js" ? [process.execPath, ["sample.mjs"]] : ["bash", shell];
+      const { status, stderr } = spawnSync(program, args, { cwd, env, maxBuffer: 2 ** 28, timeout: 120_000 });
       expect(status, `${code}\n${stderr}`).toBe(0);
     }
-  },
-);
+  });
+}
+
+test("no block of commands or code escapes a test", () => {
+  for (const page of pages) {
+    // The server's tests run the API's samples, and read what they print.
+    const known = [...RUN, ...(page === "docs/http-api.md" ? ["sh client"] : [])];
+    const code = blocksOf(page).filter(({ fence }) => /^(sh|bash|console|js|ts|javascript|typescript)\b/.test(fence));
+    for (const { fence } of code) expect(known, page).toContain(fence);
+  }
+});
 
 test.each(["docs/tariffs.md", "docs/park-planning.md"])(
   "the keys shown in %s make a study that plans",

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { checkAccess } from "../src/server/access.js";
 import { root, scratch } from "./support/cli.js";
@@ -42,6 +44,20 @@ test("Host and Origin must be the server's own", async () => {
   }
   expect((await fetch(url)).headers.get("content-security-policy")).toContain("default-src 'self'");
 });
+
+// Only root can be another user, and only Linux says who calls.
+test.runIf(process.platform === "linux" && process.geteuid() === 0)(
+  "without a token, another user is turned away",
+  async () => {
+    const script = "fetch(process.argv[1]).then(({ status }) => console.log(status))";
+    const { url } = await serve();
+    const { stdout } = await promisify(execFile)(process.execPath, ["-e", script, `${url}/api/studies`], {
+      uid: 65534,
+      cwd: "/",
+    });
+    expect([Number(stdout), await statusWith(url, {})]).toEqual([403, 200]);
+  },
+);
 
 test("with a token, the API needs it or the cookie that it buys", async () => {
   const api = await serve({ token: TOKEN, allowHosts: ["grid.example"] });

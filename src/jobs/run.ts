@@ -7,7 +7,7 @@ import { checkWritable, writeOutcome } from "./output/folder.js";
 import { DEFAULT_WORKERS, outputOf, type Runner, type RunnerOptions, threadRunner } from "./runner.js";
 
 export interface RunOptions extends RunnerOptions {
-  /** A folder for `report.html`, `result.json` and the tables. */
+  /** A folder for `report.html`, `result.json` and the tables. `onNotice` hears of a file there that was in the way. */
   readonly out?: string;
   /**
    * A folder in which training keeps its checkpoints for good. Without it they stand in `out` until the job is done.

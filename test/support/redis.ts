@@ -40,12 +40,17 @@ export async function startWorker(url, options = {}) {
   return worker;
 }
 
-/** A server of the test's own, on a free loopback port, with persistence on unless `settings` say otherwise. */
-export async function startRedis(...settings) {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
   await once(probe.close(), "close");
+  return port;
+}
+
+/** A server of the test's own, on a free loopback port, with persistence on unless `settings` say otherwise. */
+export async function startRedis(...settings) {
+  const port = await freePort();
   const args = ["--bind", "127.0.0.1", "--port", `${port}`, "--dir", scratch(), "--save", "", "--appendonly", "yes"];
   let server;
   const redis = {

@@ -1,4 +1,3 @@
-import type { Exclusive } from "../../numerics/exclusive.js";
 import type { Block, LinearProgram, Term } from "../../numerics/linear-program.js";
 import type { Window } from "../window.js";
 
@@ -24,7 +23,7 @@ export interface ResourceBlock {
   readonly power: readonly Term[];
   /** The state at the end of each step. */
   readonly state?: Block;
-  readonly exclusive?: Exclusive;
+  readonly exclusive?: Readonly<Record<"either" | "or", readonly Block[]>>;
   readonly commitment?: Commitment;
 }
 
