@@ -8,6 +8,8 @@ import type { Year } from "./year.js";
 const SAFETY = 1.5;
 /** Taps move voltages whatever the flow, so no step is taken to be milder than this share of the worst. */
 const LEAST_SEVERITY = 0.5;
+/** A smaller change of voltage, in p.u., is none. */
+const FELT = 1e-4;
 
 /** One limit of one bus. */
 interface Side {
@@ -20,6 +22,8 @@ interface Side {
   readonly leastRoom: number;
   /** With this much room, a regulator has the bus in its band, and what moved it there says nothing of other steps. */
   readonly heldRoom: number;
+  /** The limit cuts through a regulator's band, so any outage that the bus feels may break it in any step. */
+  readonly isInBand: boolean;
 }
 
 /** The bands that taps and switched shunts hold, by the place of their bus. */
@@ -56,7 +60,7 @@ export class VoltageScreen {
         const leastRoom = sign * (vm[worst] - limit);
         const edge = bands.get(n)?.[sign > 0 ? "minVm" : "maxVm"] ?? limit;
         const heldRoom = sign * (edge - limit) > 0 ? sign * (edge - limit) : Infinity;
-        this.sides.push({ n, vm, sign, limit, leastRoom, heldRoom });
+        this.sides.push({ n, vm, sign, limit, leastRoom, heldRoom, isInBand: bands.has(n) && heldRoom === Infinity });
         if (leastRoom < least) [tightest, least] = [worst, leastRoom];
       }
       return tightest;
@@ -78,9 +82,10 @@ export class VoltageScreen {
     const { sides, taken, severity } = this;
     const after = this.area.flow.vm();
     for (let s = 0; s < sides.length; s++) {
-      const { n, vm, sign, limit, heldRoom } = sides[s];
+      const { n, vm, sign, limit, heldRoom, isInBand } = sides[s];
       if (after[n] === 0 || sign * (after[n] - limit) >= heldRoom) continue;
-      taken[s] = Math.max(taken[s], (sign * (vm[t] - after[n])) / severity[t]);
+      const lost = sign * (vm[t] - after[n]);
+      taken[s] = Math.max(taken[s], isInBand && Math.abs(lost) > FELT ? 1 : lost / severity[t]);
     }
   }
 
