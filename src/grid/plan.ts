@@ -36,7 +36,10 @@ export function alternativeOf(attempt: Attempt, { lowerBound, scale }: ReturnTyp
     costs,
     investment,
     searchCost: found.cost,
-    gap: lowerBound === null || scale <= 0 || found.violation > 0 || !feasible ? null : Math.max(0, found.cost - lowerBound) / scale,
+    gap:
+      lowerBound === null || scale <= 0 || found.violation > 0 || !feasible
+        ? null
+        : Math.max(0, found.cost - lowerBound) / scale,
     evaluations: found.evaluations,
     searchSeconds: found.seconds,
   };

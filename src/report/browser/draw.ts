@@ -49,6 +49,10 @@ export function drawChart(holder: HTMLElement, chart: Chart): EChartsType {
     tooltip: { textStyle, backgroundColor: palette.paper, borderColor: palette.rule },
   };
   const view = init(holder, theme, { renderer: "svg" });
-  view.setOption({ animation: false, textStyle: { fontFamily: FONT, ...textStyle }, ...optionOf(chart, view.getWidth()) });
+  view.setOption({
+    animation: false,
+    textStyle: { fontFamily: FONT, ...textStyle },
+    ...optionOf(chart, view.getWidth()),
+  });
   return view;
 }

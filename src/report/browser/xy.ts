@@ -81,7 +81,11 @@ function limitLines({ limits = [] }: XyChart): Option {
         position: "insideEndTop",
         formatter: ({ name }: { name: string }): string => name,
       },
-      data: limits.map(({ name, y }) => ({ name, yAxis: y })),
+      // Of several lines, the lowest has its label below it, so that two close ones can both be read.
+      data: limits.map(({ name, y }) => {
+        const isLowest = limits.length > 1 && limits.every((other) => other.y >= y);
+        return { name, yAxis: y, ...(isLowest && { label: { position: "insideEndBottom" } }) };
+      }),
     },
   };
 }

@@ -50,7 +50,8 @@ function loadingSection({ study, plan }: PlannedGrid): Section {
   const afterOutage = new Set(units.map((it) => Math.round((100 * (it.emergencyMva ?? 0)) / (it.ratingMva ?? 1))));
   const [normal, emergency] = [Math.round(100 * loading), [...afterOutage][0]];
   // A station of one unit has no outage that is judged, so its bar stands against the normal limit.
-  const limits = !outages || (afterOutage.size === 1 && emergency === normal)
+  const limits =
+    !outages || (afterOutage.size === 1 && emergency === normal)
       ? [{ name: "Limit", y: normal }]
       : [
           { name: "Limit with all in service", y: normal },

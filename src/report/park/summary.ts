@@ -87,7 +87,8 @@ function againstConvention({ plan, site }: PlannedPark, { candidate, result }: F
   const cheapest = Math.min(...working.map(({ results }) => results.static?.totalCost ?? Infinity));
   const lacks = [
     working[0].kva > candidate.kva && `need ${sizeName(working[0])} or more`,
-    cheapest > result.totalCost + 0.5 && `pay at least ${money(plan, cheapest - result.totalCost)} a year more, energy included`,
+    cheapest > result.totalCost + 0.5 &&
+      `pay at least ${money(plan, cheapest - result.totalCost)} a year more, energy included`,
   ].filter(Boolean);
   return lacks.length > 0 ? `${reach} Without it, the site would ${lacks.join(" and ")}.` : reach;
 }
