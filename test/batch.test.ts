@@ -98,6 +98,10 @@ test("a study's own report is written when asked for, and never outlives its stu
   expect(JSON.parse(readFileSync(join(out, "studies/site-0/result.json"), "utf8"))).toEqual(result);
   expect((await again(true)).skipped).toBe(1);
   writeFileSync(join(folder, "data/0.csv"), meterText(9));
+  const stop = new AbortController();
+  const stopped = { ...quick, out, reports: true, signal: stop.signal, onProgress: () => stop.abort() };
+  await expect(runBatch(folder, stopped)).rejects.toThrow("abort");
+  expect(existsSync(join(out, report)), "an interrupted run leaves the earlier report").toBe(true);
   await again(false);
   expect(existsSync(join(out, report))).toBe(false);
 });
@@ -109,6 +113,15 @@ test("a missing or empty folder, or a bad option, is refused as a whole", async 
 });
 
 describe("a sweep", () => {
+  test("takes a study as a word processor and Windows leave it", async () => {
+    const clean = studyText("data/0.csv");
+    const typed = clean.replace("data/0.csv", "“data\\0.csv”").replace("kind: park", "Kind:\u00a0Park");
+    const folder = scratch({ ...sites(1), "typed.yaml": typed });
+    const { studies } = await runBatch(folder, { ...quick, sweep: { powerFactor: [0.9] } });
+    expect(studies.map(({ error }) => error)).toEqual([null, null]);
+    expect(studies[1].result).toEqual(studies[0].result);
+  });
+
   test("gives what editing the study by hand gives", async () => {
     const folder = scratch({
       ...sites(1),

@@ -57,8 +57,6 @@ export class Run {
   /** Runs the study as one task, or else here, with its own tasks spread out. Only its own faults are caught. */
   async perform(asOneTask: boolean): Promise<BatchEntry> {
     const { context, out } = this.setting;
-    // A report of the study as it once was must not pass for today's.
-    for (const path of this.pathsOf((await this.record?.load())?.written ?? [])) await rm(path, { force: true });
     let digest: string;
     let delivery: Delivery;
     try {
@@ -68,12 +66,21 @@ export class Run {
       delivery = await (asOneTask ? context.run(studyTask, parcel) : runParcel(parcel, quiet));
     } catch (error) {
       if (error instanceof QueueError || context.signal?.aborted) throw error;
+      await this.removeEarlierFiles([]);
       return this.failed(error as Error);
     }
     const files = delivery.files.map(({ name, content }) => ({ name: basename(name), content }));
     if (out !== undefined && files.length > 0) await writeFiles(join(out, this.reportFolder()), files, context.signal);
-    await this.record?.save({ digest, finding: delivery.finding, written: files.map(({ name }) => name) });
+    const written = files.map(({ name }) => name);
+    await this.removeEarlierFiles(written);
+    await this.record?.save({ digest, finding: delivery.finding, written });
     return this.done(delivery.finding);
+  }
+
+  /** A report of the study as it once was must not pass for today's. It goes only once today's outcome is known. */
+  private async removeEarlierFiles(renewed: readonly string[]): Promise<void> {
+    const earlier = (await this.record?.load())?.written ?? [];
+    for (const path of this.pathsOf(earlier.filter((name) => !renewed.includes(name)))) await rm(path, { force: true });
   }
 
   private async parcel(): Promise<Parcel> {
@@ -91,7 +98,7 @@ export class Run {
       .join(",");
     const safe = label.replace(/[^\w.,=[\]-]/g, "_").slice(0, 120);
     const suffix = safe === label ? "" : `-${createHash("sha256").update(label).digest("hex").slice(0, 8)}`;
-    return ["studies", this.file.replace(/\.yaml$/, ""), safe + suffix].filter(Boolean).join("/");
+    return ["studies", this.file.replace(/(?<!\.ya?ml|\.json)\.yaml$/, ""), safe + suffix].filter(Boolean).join("/");
   }
 
   private pathsOf(names: readonly string[]): string[] {
