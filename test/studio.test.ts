@@ -97,6 +97,18 @@ describe.skipIf(!chromiumPath)("the studio in Chromium", () => {
     expect(await row.getByRole("cell").allTextContents()).toEqual(["storage[0].powerKw", "not set", "300"]);
   });
 
+  test("a study in other spellings is ready to run, and the form shows its values", async () => {
+    const { page, link, see, upload } = await open();
+    const study =
+      "Kind: Park\nseries:\n  load: meter.csv\ntariff:\n  energy: 0,2\n# measured\npower_factor: 90% # in May\n";
+    await upload("grid", { "mine.yaml": study, "meter.csv": meterCsv() });
+    await see("The study is ready to run");
+    await link("Study").click();
+    await expect.poll(() => page.getByLabel("Power factor").inputValue(), { timeout: 20_000 }).toBe("0.9");
+    await link("YAML").click();
+    expect(await page.getByLabel("study.yaml").inputValue()).toContain("# measured\npowerFactor: 0.9 # in May");
+  });
+
   test("a network is planned from an uploaded study, once its missing file is chosen", async () => {
     const { page, link, button, see, upload, download, answer, result } = await open();
     const study = smallStudy("elsewhere");

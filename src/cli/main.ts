@@ -8,6 +8,7 @@ import { gridCommand } from "./grid.js";
 import { initCommand } from "./init.js";
 import { meterCommand } from "./meter.js";
 import { parkCommand } from "./park.js";
+import { print } from "./print.js";
 import { serveCommand } from "./serve.js";
 import { ssoCommand } from "./sso.js";
 import { workerCommand } from "./worker.js";
@@ -26,6 +27,7 @@ program.addCommand(workerCommand);
 program.addCommand(serveCommand);
 
 function throwInsteadOfExit(command: CommandUnknownOpts): void {
+  command.configureOutput({ writeOut: (text) => print(text.trimEnd()) });
   command.exitOverride().showHelpAfterError("Add --help to see what the command takes.");
   command.commands.forEach(throwInsteadOfExit);
 }

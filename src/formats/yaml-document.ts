@@ -5,7 +5,7 @@ import { decodeText, MEGABYTE, readInput } from "./files.js";
 import { explainIssue, type KeyPath } from "./schema-issues.js";
 import { shapesOf } from "./schema-shapes.js";
 import { respelt } from "./yaml-spellings.js";
-import { parseTree } from "./yaml-syntax.js";
+import { parseTree, treeAsWritten } from "./yaml-syntax.js";
 
 export const MAX_YAML_BYTES = 4 * MEGABYTE;
 
@@ -25,20 +25,35 @@ function offsetOf(document: Document, path: KeyPath): number {
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
 }
 
-/** Parses YAML (or JSON) and checks it. The first fault becomes an `InputError` with file, line and remedy. */
-export function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): CheckedDocument<T> {
+/** Parses YAML (or JSON) and holds it against a schema: as it is written, and failing that as it may be meant. */
+export function tryYaml<T>(
+  text: string,
+  file: string,
+  schema: z.ZodType<T>,
+): Pick<CheckedDocument<T>, "placeOf"> & { readonly checked: z.ZodSafeParseResult<T>; readonly isAsWritten: boolean } {
   const { document, placeAt } = parseTree(text, file);
   const placeOf = (path: KeyPath): Place => placeAt(offsetOf(document, path));
   // A file is checked once, so compiling a faster check would cost more than it saves.
   const check = (): z.ZodSafeParseResult<T> => schema.safeParse(document.toJS(), { reportInput: true, jitless: true });
-  let checked = check();
-  if (!checked.success) {
-    respelt(document.contents, shapesOf(schema));
-    checked = check();
-  }
+  const asWritten = check();
+  if (asWritten.success) return { checked: asWritten, placeOf, isAsWritten: true };
+  respelt(document.contents, shapesOf(schema));
+  return { checked: check(), placeOf, isAsWritten: false };
+}
+
+/** The same, but the first fault becomes an `InputError` with file, line and remedy. */
+export function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): CheckedDocument<T> {
+  const { checked, placeOf } = tryYaml(text, file, schema);
   if (checked.success) return { data: checked.data, placeOf };
   const fault = explainIssue(checked.error.issues, schema);
   throw new InputError(fault.problem, fault.remedy, placeOf(fault.path));
+}
+
+/** The text with its keys and values as the schema spells them. Comments and aliases stay. */
+export function respeltText(text: string, file: string, schema: z.ZodType): string {
+  const { document } = treeAsWritten(text, file);
+  respelt(document.contents, shapesOf(schema));
+  return document.toString({ lineWidth: 0 });
 }
 
 /** Reads a file, or an object that a program has written. */

@@ -5,6 +5,11 @@ import { keysOf, type Shape, shapesUnder } from "./schema-shapes.js";
 /** A number that cannot be above this is a fraction, so a percentage may stand for it. */
 const LARGEST_FRACTION = 3;
 
+/** `made` in the place of `node`: at its line, and with its comments. */
+function inPlaceOf<T extends Node>({ range, anchor, comment, commentBefore, spaceBefore }: Node, made: T): T {
+  return Object.assign(made, { range, anchor, comment, commentBefore, spaceBefore });
+}
+
 function squeezed(text: string): string {
   return text
     .normalize("NFKC")
@@ -47,13 +52,16 @@ function asSwitch(text: string, shapes: readonly Shape[]): boolean | undefined {
 
 function respeltScalar(node: Scalar, shapes: readonly Shape[], key: string): Node {
   const { value, range } = node;
-  const holding = (meant: unknown): Scalar => Object.assign(new Scalar(meant), { range });
+  const holding = (meant: unknown): Scalar => inPlaceOf(node, new Scalar(meant));
   const takesText = ofType(shapes, "string").some((shape) => !shape.enum && shape.const === undefined);
   if (typeof value === "number" && takesText && ofType(shapes, "number", "integer").length === 0)
     return holding(node.source);
   if (typeof value !== "string" || takesText) return node;
   if (/\.[a-z]{3,4}$/i.test(value) && shapes.some(({ required }) => required?.join() === "file"))
-    return Object.assign(new YAMLMap(), { range, items: [new Pair(holding("file"), node)] });
+    return Object.assign(new YAMLMap(), {
+      range,
+      items: [new Pair(Object.assign(new Scalar("file"), { range }), node)],
+    });
   const text = value.trim();
   return holding(asChoice(text, shapes) ?? asSwitch(text, shapes) ?? asNumber(text, shapes, key) ?? value);
 }
@@ -90,7 +98,7 @@ export function respelt(node: unknown, shapes: readonly Shape[], key = ""): unkn
     const name = String(pair.key.value);
     const like = known.includes(name) ? [] : known.filter((other) => squeezed(other) === squeezed(name));
     if (like.length === 1 && !written.has(like[0])) {
-      pair.key = Object.assign(new Scalar(like[0]), { range: pair.key.range });
+      pair.key = inPlaceOf(pair.key, new Scalar(like[0]));
       written.add(like[0]);
     }
     pair.value = respeltValue(pair.value, shapesUnder(shapes, String(pair.key.value)), String(pair.key.value));

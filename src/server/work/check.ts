@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import type { z } from "zod";
 import { decodeText, MEGABYTE, readInput } from "../../formats/files.js";
 import { explainIssue, type KeyPath } from "../../formats/schema-issues.js";
-import { parseYaml } from "../../formats/yaml-document.js";
+import { respeltText, tryYaml } from "../../formats/yaml-document.js";
 import { SCHEMAS } from "../../jobs/schemas.js";
 import type { NetworkDiagram } from "../../report/chart.js";
 import { networkDiagram } from "../../report/network-diagram.js";
@@ -14,6 +14,8 @@ import { faultOf } from "../refusal.js";
 /** What reading a study shows, before anything is run. */
 export interface Check {
   readonly faults: readonly Fault[];
+  /** When the study is written in other spellings than the schema's, which a form cannot show: its text in both. */
+  readonly spelling?: { readonly written: string; readonly standard: string };
   readonly warnings?: readonly string[];
   readonly diagram?: NetworkDiagram;
   /** Of an oscillation study: its farms, and its normal operation. */
@@ -48,14 +50,17 @@ const READERS: Readonly<Record<Kind, (study: string) => Promise<Omit<Check, "fau
 };
 
 /** A reader stops at the first fault, but a form shows one at every key. */
-function schemaFaults(text: string, schema: z.ZodType): Fault[] {
-  const { data, placeOf } = parseYaml(text, STUDY_FILE, z.unknown());
-  const issues = schema.safeParse(data, { reportInput: true }).error?.issues ?? [];
+function againstSchema(text: string, schema: z.ZodType): Pick<Check, "faults" | "spelling"> {
+  const { checked, placeOf, isAsWritten } = tryYaml(text, STUDY_FILE, schema);
+  if (checked.success && !isAsWritten)
+    return { faults: [], spelling: { written: text, standard: respeltText(text, STUDY_FILE, schema) } };
+  const issues = checked.error?.issues ?? [];
   const oneAKey = new Map(issues.map((issue) => [`${issue.path} ${issue.code === "unrecognized_keys"}`, issue]));
-  return [...oneAKey.values()].slice(0, MAX_FAULTS).map((issue) => {
+  const faults = [...oneAKey.values()].slice(0, MAX_FAULTS).map((issue) => {
     const fault = explainIssue([issue], schema);
     return { ...fault, ...placeOf(fault.path), path: fault.path as Path };
   });
+  return { faults };
 }
 
 /** The outermost key or item that begins on a line. */
@@ -76,15 +81,14 @@ function pathAt(text: string, line: number): Path | undefined {
 export async function checkStudy(kind: Kind, folder: string): Promise<Check> {
   const study = join(folder, STUDY_FILE);
   let text: string | undefined;
-  let isWellFormed = false;
+  let form: Check | undefined;
   try {
     text = decodeText(await readInput(study, MAX_BYTES));
-    const faults = schemaFaults(text, SCHEMAS[kind]);
-    isWellFormed = true;
-    return faults.length > 0 ? { faults } : { faults, ...(await READERS[kind](study)) };
+    form = againstSchema(text, SCHEMAS[kind]);
+    return form.faults.length > 0 ? form : { ...form, ...(await READERS[kind](study)) };
   } catch (error) {
     const fault = faultOf(error, folder);
-    const line = isWellFormed && fault.file === STUDY_FILE && fault.line;
-    return { faults: [{ ...fault, path: line && text ? pathAt(text, line) : undefined }] };
+    const line = form && fault.file === STUDY_FILE && fault.line;
+    return { ...form, faults: [{ ...fault, path: line && text ? pathAt(text, line) : undefined }] };
   }
 }

@@ -29,7 +29,7 @@ async function studyAmong(files: File[]): Promise<{ file: File; kind: Kind; name
   const likely = files.filter(({ name, size }) => /\.(ya?ml|json)$/i.test(name) && size <= MAX_STUDY_BYTES);
   for (const file of likely.sort((a, b) => Number(b.name === STUDY_FILE) - Number(a.name === STUDY_FILE))) {
     const document = parseDocument(await textOf(file));
-    const kind = String(document.get("kind"));
+    const kind = String(document.get("kind") ?? document.get("Kind")).toLowerCase();
     if (Object.hasOwn(KINDS, kind)) return { file, kind: kind as Kind, name: document.get("name") };
   }
   return undefined;

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { STUDY_FILE } from "../../server/vocabulary.js";
 import { Field, Keys, Strays } from "../form/fields.js";
 import { isInline } from "../form/schema.js";
@@ -6,7 +7,11 @@ import { Empty } from "../ui.js";
 import type { Draft } from "./draft.js";
 
 /** The whole study as a form, made from its JSON Schema. */
-export function FormTab({ draft: { schema, data, study } }: { draft: Draft }): VNode {
+export function FormTab({ draft: { schema, data, study, text, setText, check } }: { draft: Draft }): VNode {
+  const spelling = check.value?.spelling;
+  useEffect(() => {
+    if (spelling?.written === text) setText(spelling.standard);
+  }, [spelling]);
   if (!data) {
     return (
       <Empty title="The study's text is not valid YAML">
