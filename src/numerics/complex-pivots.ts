@@ -1,7 +1,20 @@
+import code from "#wasm/numerics/pivots";
 import { minimumDegree } from "./ordering.js";
 
 /** Multiplications in one elimination, each of which needs an entry in a table. */
 const MAX_WORK = 2e7;
+
+interface Loaded {
+  readonly matrix: ComplexPivots;
+  readonly room: Float64Array;
+  readonly pivots: Float64Array;
+}
+
+const PAGE_BYTES = 65_536;
+/** All matrices share one memory, which holds the one that was used last. */
+const memory = new WebAssembly.Memory({ initial: 4 });
+const kernel = new WebAssembly.Instance(code, { env: { memory } }).exports.eliminate as (...args: number[]) => void;
+let loaded: Loaded | undefined;
 
 /**
  * Gaussian elimination of sparse complex matrices of one symmetric pattern, for the sake of the pivots: their product
@@ -46,27 +59,24 @@ export class ComplexPivots {
     return this.slotByPlace(this.placeOf[i], this.placeOf[j]);
   }
 
+  /** Puts the pattern into the kernel's memory, behind room for the values. */
+  private load(): Loaded {
+    const { values, start, targets } = this;
+    const missing = values.byteLength + start.byteLength + targets.byteLength - memory.buffer.byteLength;
+    if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
+    new Int32Array(memory.buffer, values.byteLength).set(start);
+    new Int32Array(memory.buffer, values.byteLength + start.byteLength).set(targets);
+    const room = new Float64Array(memory.buffer, 0, values.length);
+    loaded = { matrix: this, room, pivots: room.subarray(0, 2 * this.size) };
+    return loaded;
+  }
+
   /** Leaves the pivots at the head of `values`. */
   eliminate(): void {
-    const { size, start, targets, values: m } = this;
-    const lower = 2 * this.column.length;
-    for (let k = 0, next = 0; k < size; k++) {
-      const perSquare = 1 / (m[2 * k] * m[2 * k] + m[2 * k + 1] * m[2 * k + 1]);
-      const inverseRe = m[2 * k] * perSquare;
-      const inverseIm = -m[2 * k + 1] * perSquare;
-      const first = 2 * (size + start[k]);
-      const end = 2 * (size + start[k + 1]);
-      for (let p = first + lower; p < end + lower; p += 2) {
-        const re = m[p] * inverseRe - m[p + 1] * inverseIm;
-        const im = m[p] * inverseIm + m[p + 1] * inverseRe;
-        for (let q = first; q < end; q += 2) {
-          const target = targets[next++];
-          const upperRe = m[q];
-          const upperIm = m[q + 1];
-          m[target] -= re * upperRe - im * upperIm;
-          m[target + 1] -= re * upperIm + im * upperRe;
-        }
-      }
-    }
+    const { size, start, values } = this;
+    const { room, pivots } = loaded?.matrix === this ? loaded : this.load();
+    room.set(values);
+    kernel(size, this.column.length, values.byteLength, values.byteLength + start.byteLength);
+    values.set(pivots);
   }
 }
