@@ -1,4 +1,5 @@
 import { dayNumber, localStamp, MINUTES_PER_DAY, minuteOfDay, type Timeline, weekday } from "../../core/timeline.js";
+import { tabulate } from "../../numerics/vectors.js";
 import { StudyError } from "../study-error.js";
 import { DAY_KINDS, type Period, type When } from "./schema.js";
 
@@ -18,18 +19,31 @@ function minutesOf(range: string): [number, number] {
   return [(60 * fromHour + fromMinute) % MINUTES_PER_DAY, 60 * toHour + toMinute + Number(toMinute % 15 === 14)];
 }
 
+function appliesOn({ months, days }: When, day: Day): boolean {
+  return (!months || months.includes(day.month)) && (!days || [days].flat().some((kind) => day.kinds.includes(kind)));
+}
+
 /** The minutes of `day` in which `when` applies. */
-function* minutesIn({ hours = "00:00-24:00", months, days }: When, day: Day): Iterable<number> {
-  if (months && !months.includes(day.month)) return;
-  if (days && ![days].flat().some((kind) => day.kinds.includes(kind))) return;
-  for (const [from, to] of [hours].flat().map(minutesOf)) {
+function* minutesIn(when: When, day: Day): Iterable<number> {
+  if (!appliesOn(when, day)) return;
+  for (const [from, to] of [when.hours ?? "00:00-24:00"].flat().map(minutesOf)) {
     for (let minute = from; minute < (to > from ? to : to + MINUTES_PER_DAY); minute++) yield minute % MINUTES_PER_DAY;
   }
 }
 
+/** For each minute of a day, the mean of `table` over the step that begins there. */
+function stepMeans(table: Float64Array, stepMinutes: number): Float64Array {
+  return tabulate(MINUTES_PER_DAY, (start) => {
+    // Summing differences leaves a step inside one period with exactly that period's value.
+    let change = 0;
+    for (let i = 1; i < stepMinutes; i++) change += table[(start + i) % MINUTES_PER_DAY] - table[start];
+    return table[start] + change / stepMinutes;
+  });
+}
+
 /**
- * Each step's mean of a value that is set minute by minute for each kind of day. A holiday is of the kind `holiday`
- * alone if one of `whens` names holidays, and counts as a Sunday if none does.
+ * Each step's mean of a value that is set minute by minute by those of `whens` that apply on its day. A holiday
+ * is of the kind `holiday` alone if one of `whens` names holidays, and counts as a Sunday if none does.
  */
 function meanOverSteps(
   { stepMinutes, localMinutes }: Timeline,
@@ -38,16 +52,17 @@ function meanOverSteps(
   byMinute: (day: Day, date: string) => Float64Array,
 ): Float64Array {
   const namesHolidays = whens.some(({ days }) => [days].flat().includes("holiday"));
-  const byKind = new Map<string, Float64Array>();
+  const known = new Map<string, Float64Array>();
   const tableOf = (localMinute: number): Float64Array => {
     const date = localStamp(localMinute).slice(0, 10);
     const isHoliday = holidays.includes(date) || holidays.includes(date.slice(5));
     const index = isHoliday ? 6 : weekday(localMinute);
     const kinds: DayKind[] =
       isHoliday && namesHolidays ? ["holiday"] : [NAMED_DAYS[index], index < 5 ? "weekday" : "weekend"];
-    const month = Number(date.slice(5, 7));
-    const table = byKind.get(`${month} ${kinds}`) ?? byMinute({ month, kinds }, date);
-    byKind.set(`${month} ${kinds}`, table);
+    const day = { month: Number(date.slice(5, 7)), kinds };
+    const applying = whens.map((when) => Number(appliesOn(when, day))).join("");
+    const table = known.get(applying) ?? stepMeans(byMinute(day, date), stepMinutes);
+    known.set(applying, table);
     return table;
   };
 
@@ -55,11 +70,7 @@ function meanOverSteps(
   let table: Float64Array = values;
   for (let t = 0; t < values.length; t++) {
     if (t === 0 || dayNumber(localMinutes[t]) !== dayNumber(localMinutes[t - 1])) table = tableOf(localMinutes[t]);
-    const start = minuteOfDay(localMinutes[t]);
-    // Summing differences leaves a step inside one period with exactly that period's value.
-    let change = 0;
-    for (let i = 1; i < stepMinutes; i++) change += table[(start + i) % MINUTES_PER_DAY] - table[start];
-    values[t] = table[start] + change / stepMinutes;
+    values[t] = table[minuteOfDay(localMinutes[t])];
   }
   return values;
 }
