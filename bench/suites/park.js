@@ -36,8 +36,12 @@ export default function park() {
   const study = parse(readFileSync(file, "utf8"));
   const plan = (count, path, controllers, workers = 1) =>
     medianRun(count, () => headroom("park", "plan", path, "--controllers", controllers, "--workers", String(workers)));
-  const pypsa = medianRun(3, () => peer("pypsa_park.py", JSON.stringify(study), reference("park", "year-a.csv")));
-  const bound = plan(5, file, "optimal");
+  // The two take turns, so that a slow minute of the machine falls on both.
+  const rounds = Array.from({ length: 5 }, () => [
+    peer("pypsa_park.py", JSON.stringify(study), reference("park", "year-a.csv")),
+    plan(3, file, "optimal"),
+  ]);
+  const [pypsa, bound] = [0, 1].map((side) => medianRun(rounds.length, (_, k) => rounds[k][side]));
   const both = plan(3, file, "optimal,mpc");
   bound.output.candidates.forEach(({ results }, c) => {
     if (Math.abs(results.optimal.operatingCost / pypsa.output.costs[c] - 1) > 1e-5)

@@ -3,10 +3,12 @@ import { Pendulum } from "../../test/support/pendulum.js";
 import { flat, largestGap, numericGradient, perceptron } from "../../test/support/perceptron.js";
 import { seededRandom, streamSeed } from "../numerics/random.js";
 import { Ddpg, randomBeginning } from "./ddpg.js";
-import { PLAIN_STAGE, trainEpisode } from "./episode.js";
+import { trainEpisode } from "./episode.js";
 import { randomLayers } from "./layers.js";
 import { Replay } from "./replay.js";
 import { PLAIN_TRANSFER, transferredBeginning, transferStage } from "./transfer.js";
+
+const PLAIN_STAGE = { rates: { actor: 1, critic: 1 }, noise: 1, beta: 0 };
 
 const settings = {
   hiddenLayers: [64, 64],

@@ -7,9 +7,6 @@ export interface Episode {
   readonly updates: number;
 }
 
-/** Both networks learn, at the settings' rates and noise. */
-export const PLAIN_STAGE: Stage = { rates: { actor: 1, critic: 1 }, noise: 1, beta: 0 };
-
 /** Plays an episode with exploration. Once the replay holds a batch, an update follows each step. */
 export function trainEpisode(agent: Ddpg, environment: Environment, stage: Stage, random: Random): Episode {
   const state = new Float32Array(environment.spaces.states.length);

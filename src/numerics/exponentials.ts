@@ -33,7 +33,7 @@ const LEAST_SHARE = 1e-10;
 const MAX_STEPS = 12;
 
 /** Products of the signal with itself at each pair of lags. */
-export function lagProducts(signal: Float64Array, lags: number): number[][] {
+function lagProducts(signal: Float64Array, lags: number): number[][] {
   const rows = signal.length - lags + 1;
   const products = Array.from({ length: lags }, () => new Array<number>(lags).fill(0));
   for (let gap = 0; gap < lags; gap++) {

@@ -21,7 +21,7 @@ export interface Duties {
 }
 
 /** 1 in each day's dear steps and −1 in its cheap ones: the outer thirds of its prices, if their spread pays. */
-export function tradingSignal({ pricePerMwh: price, timeline, storage }: GridStudy): Int8Array {
+function tradingSignal({ pricePerMwh: price, timeline, storage }: GridStudy): Int8Array {
   const signal = new Int8Array(price.length);
   const roundTrip = storage ? storage.chargeEfficiency * storage.dischargeEfficiency : 0;
   const day = (t: number): number => dayNumber(timeline.localMinutes[t]);

@@ -9,7 +9,7 @@ export type Value = number | string | boolean;
 export type Sweep = Readonly<Record<string, readonly Value[]>>;
 export type Parameters = Readonly<Record<string, Value>>;
 
-export const MAX_RUNS = 10_000;
+const MAX_RUNS = 10_000;
 
 const NUMBER = String.raw`\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*`;
 const RANGE = new RegExp(`^${NUMBER}:${NUMBER}:${NUMBER}$`, "i");

@@ -16,7 +16,7 @@ export function addressOf(queue: string): string {
 }
 
 /** A connection that must succeed at once. If it breaks later it comes back by itself, and commands wait for it. */
-export async function connect(queue: string): Promise<Redis> {
+async function connect(queue: string): Promise<Redis> {
   const address = addressOf(queue);
   const redis = new Redis(queue, {
     password: process.env.HEADROOM_QUEUE_PASSWORD,

@@ -45,7 +45,7 @@ export interface Compared extends StudiedSite {
 }
 
 /** Random weights behind the same correction: what the correction achieves with no learning. */
-export const UNTRAINED = "untrained";
+const UNTRAINED = "untrained";
 const MAX_SEEDS = 50;
 
 async function baselines(
