@@ -6,7 +6,7 @@ import { PENALTY, penaltyScale } from "../dispatch/exchange.js";
 import { type DispatchProblem, dispatchProblem, readAction, valueWhatIsLeft } from "../dispatch/problem.js";
 import type { DispatchSolver } from "../dispatch/solver.js";
 import { kwAtLoading } from "../rating.js";
-import type { Controller, Simulator } from "../simulator.js";
+import type { Action, Controller, Simulator } from "../simulator.js";
 import type { Site } from "../site.js";
 import { dayEnd, netLoadKw, type Window } from "../window.js";
 import { Forecast } from "./forecast.js";
@@ -82,20 +82,33 @@ function addReserve(
   });
 }
 
+function plannedKw({ problem, values }: Plan, k: number): number {
+  return problem.exchange.baseKw[k] + evaluate(problem.exchange.power, values, k);
+}
+
 /**
  * Receding-horizon control. It plans the next day on a forecast, within the guard's reserves, and follows the plan
  * for as long as the forecast's errors leave grid power at the price that the plan assumed.
  */
-export function mpcController(simulator: Simulator, solver: DispatchSolver): Controller {
-  const { site, rating, resources, states } = simulator;
-  const { data } = site;
-  const guard = new Guard(simulator);
-  const forecast = new Forecast(site);
+class Mpc {
+  private readonly guard: Guard;
+  private readonly forecast: Forecast;
   /** Yesterday's basis at the same time of day is the best start for today's. */
-  const bases = new Map<string, Basis>();
-  const toleranceKw = 1e-3 * rating.kva;
+  private readonly bases = new Map<string, Basis>();
+  private plan: Plan | undefined;
 
-  function replan(now: number): Plan {
+  constructor(
+    private readonly simulator: Simulator,
+    private readonly solver: DispatchSolver,
+  ) {
+    this.guard = new Guard(simulator);
+    this.forecast = new Forecast(simulator.site);
+  }
+
+  private replan(now: number): Plan {
+    const { simulator, solver, guard, forecast, bases } = this;
+    const { site, rating } = simulator;
+    const { data } = site;
     const edges = windowEdges(site, now);
     const window = forecast.window(edges);
     onePrice(window);
@@ -125,17 +138,11 @@ export function mpcController(simulator: Simulator, solver: DispatchSolver): Con
     return { from: now, usable: Math.min(today, fine < 0 ? window.steps : fine - 1), window, problem, values };
   }
 
-  const plannedKw = ({ problem, values }: Plan, k: number): number =>
-    problem.exchange.baseKw[k] + evaluate(problem.exchange.power, values, k);
-
-  /** The levels of grid power at which its price changes. */
-  const kinks = (): number[] => [
-    0,
-    Math.min(guard.easyKw, guard.demandLevelKw),
-    -Math.min(guard.easyKw, site.exportLimitKw),
-  ];
-
-  function holds(plan: Plan, t: number): boolean {
+  private holds(plan: Plan, t: number): boolean {
+    const { guard } = this;
+    const { site, rating, states } = this.simulator;
+    const { data } = site;
+    const toleranceKw = 1e-3 * rating.kva;
     const k = t - plan.from;
     if (k >= plan.usable) return false;
     if (k * data.hours[t] < MIN_PLAN_HOURS) return true;
@@ -156,14 +163,19 @@ export function mpcController(simulator: Simulator, solver: DispatchSolver): Con
     )
       return false;
     const [least, most] = [Math.min(planned, planned + errorKw), Math.max(planned, planned + errorKw)];
-    return !kinks().some((kw) => kw > least - toleranceKw && kw < most + toleranceKw);
+    // The levels of grid power at which its price changes.
+    const kinks = [0, Math.min(guard.easyKw, guard.demandLevelKw), -Math.min(guard.easyKw, site.exportLimitKw)];
+    return !kinks.some((kw) => kw > least - toleranceKw && kw < most + toleranceKw);
   }
 
-  let plan: Plan | undefined;
-  return ({ t }, action) => {
-    forecast.observe(t);
+  decide(action: Action): void {
+    const { guard } = this;
+    const { site, resources, t } = this.simulator;
+    const { data } = site;
+    this.forecast.observe(t);
     guard.observe();
-    if (!plan || !holds(plan, t)) plan = replan(t);
+    if (!this.plan || !this.holds(this.plan, t)) this.plan = this.replan(t);
+    const { plan } = this;
     const k = t - plan.from;
     readAction(plan.problem, plan.values, k, action);
     for (let r = 0; r < resources.length; r++) {
@@ -176,5 +188,10 @@ export function mpcController(simulator: Simulator, solver: DispatchSolver): Con
     // A plan that just avoids the grid keeps doing so between its renewals.
     if (Math.abs(planned) < 1e-6) guard.correct(action, 0, 0);
     else guard.correct(action, Math.max(guard.demandLevelKw, planned));
-  };
+  }
+}
+
+export function mpcController(simulator: Simulator, solver: DispatchSolver): Controller {
+  const mpc = new Mpc(simulator, solver);
+  return (_, action) => mpc.decide(action);
 }
