@@ -1,4 +1,18 @@
 // Runs the command in this process and prints `{ output, peakMb }`, where `output` is the JSON that it printed.
+import { readFileSync } from "node:fs";
+
+/** The peak of each child process in kB, on Linux. */
+const children = new Map();
+const read = (path) => readFileSync(`/proc/${path}`, "utf8");
+setInterval(() => {
+  try {
+    for (const pid of read(`self/task/${process.pid}/children`).match(/\d+/g) ?? [])
+      children.set(pid, Number(/VmHWM:\s*(\d+)/.exec(read(`${pid}/status`))[1]));
+  } catch {
+    // One has just ended.
+  }
+}, 500).unref();
+
 const write = process.stdout.write.bind(process.stdout);
 let printed = "";
 process.stdout.write = (text) => {
@@ -6,4 +20,5 @@ process.stdout.write = (text) => {
   return true;
 };
 await import("../dist/cli/main.js");
-write(`{"peakMb":${process.resourceUsage().maxRSS / 1024},"output":${printed || "null"}}`);
+const peakKb = [...children.values()].reduce((total, kb) => total + kb, process.resourceUsage().maxRSS);
+write(`{"peakMb":${peakKb / 1024},"output":${printed || "null"}}`);

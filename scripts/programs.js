@@ -2,7 +2,14 @@
 import { chmodSync } from "node:fs";
 import { bundle } from "./bundle.js";
 
-const ENTRIES = ["cli/main", "jobs/thread", "server/work/decide", "server/work/quick", "server/work/run"];
+const ENTRIES = [
+  "cli/main",
+  "jobs/process",
+  "jobs/thread",
+  "server/work/decide",
+  "server/work/quick",
+  "server/work/run",
+];
 
 /** These load files of their own, which must stay beside them. */
 const UNBUNDLED = ["highs", "piscina", "bullmq", "ioredis"];

@@ -33,7 +33,7 @@ export async function openRunner({ workers, queue, onNotice }: RunnerOptions = {
 export async function runJob<Request, Result>(
   job: Job<Request, Result>,
   request: Request,
-  options: RunOptions & { onOutcome?(outcome: Outcome<Result>): void } = {},
+  options: RunOptions & { inProcesses?: boolean; onOutcome?(outcome: Outcome<Result>): void } = {},
 ): Promise<Outcome<Result>> {
   const { out, seed, queue, workers = DEFAULT_WORKERS } = options;
   // An unwritable folder is found now, not after a long run.
@@ -47,7 +47,11 @@ export async function runJob<Request, Result>(
   const checkpoint = checkpoints?.open.bind(checkpoints);
   const inline = inlineContext({ seed, signal, checkpoint, progress: options.onProgress });
   const isOwn = !options.runner && (workers > 1 || queue !== undefined);
-  const runner = isOwn ? await openRunner(options) : options.runner;
+  const open = async (): Promise<Runner> =>
+    options.inProcesses && queue === undefined
+      ? (await import("./processes.js")).processRunner(workers)
+      : openRunner(options);
+  const runner = isOwn ? await open() : options.runner;
   const context: Context = runner
     ? {
         ...inline,

@@ -82,8 +82,10 @@ export const batchJob: Job<BatchRequest, Batch> = async (request, context) => {
   };
 };
 
-/** Options under which a batch's checkpoints outlast it, as they must for the next run to skip anything. */
-export function keepingFinished<T extends { readonly out?: string; readonly checkpoints?: string }>(options: T): T {
+/** A batch runs in processes, and its checkpoints outlast it, as they must for the next run to skip anything. */
+export function asBatch<T extends { readonly out?: string; readonly checkpoints?: string }>(
+  options: T,
+): T & { inProcesses: true } {
   const { out, checkpoints = out === undefined ? undefined : join(out, "finished") } = options;
-  return { ...options, checkpoints };
+  return { ...options, checkpoints, inProcesses: true };
 }

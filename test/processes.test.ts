@@ -1,0 +1,27 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { processRunner } from "../src/jobs/processes.js";
+
+const children = vi.hoisted(() => []);
+vi.mock("node:child_process", async (original) => {
+  const real = await original();
+  return { ...real, fork: (...args) => children[children.push(real.fork(...args)) - 1] };
+});
+
+const call = (name) => ({ name, input: null });
+const answerTo = (name) => ({ fault: { message: `No task is named ${name}.` } });
+
+test("a process that dies or is stopped takes only its own task, and none outlives the runner", async () => {
+  const runner = processRunner(1);
+  onTestFinished(runner.close);
+  const stop = new AbortController();
+  const [killed, stopped, last] = [runner.run(call("a")), runner.run(call("b"), stop.signal), runner.run(call("c"))];
+  children[0].kill("SIGKILL");
+  expect((await killed).fault.message).toContain("ended without a result");
+  await vi.waitUntil(() => children.length === 2, { interval: 1 });
+  stop.abort();
+  await expect(stopped).rejects.toThrow("abort");
+  expect(await last).toMatchObject(answerTo("c"));
+  expect(await runner.run(call("d"))).toMatchObject(answerTo("d"));
+  await runner.close();
+  await expect.poll(() => children.map(({ signalCode }) => signalCode)).toEqual(["SIGKILL", "SIGKILL", "SIGKILL"]);
+});
