@@ -1,9 +1,8 @@
 // `npm run bench [-- NAME…]` runs the suites of bench/suites and prints one Markdown table.
 // A suite's default export gives rows of `{ what, ours, peer, ratio }`, all text. `NAME:PATTERN` passes it the pattern.
-import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 
-const all = readdirSync(new URL("suites", import.meta.url)).map((file) => file.replace(/\.js$/, ""));
+const all = "park learning power-flow siting oscillation shedding server batch commands shedding-training".split(" ");
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}\n`);
