@@ -1,4 +1,5 @@
 import code from "#wasm/learn";
+import { PAGE_BYTES } from "../numerics/kernel-memory.js";
 
 /** The kernels of `assembly/`, where each is described. Addresses, strides and lengths are in bytes. */
 export interface Kernels {
@@ -52,7 +53,6 @@ export interface Matrix {
   readonly stride: number;
 }
 
-const PAGE_BYTES = 65_536;
 const LINE_FLOATS = 16;
 
 /** Floats from one row to the next. An odd count of cache lines keeps a column's rows from evicting each other. */

@@ -1,4 +1,5 @@
-import { type Context, type Task, withProgress } from "../core/context.js";
+import { inBatches, runBatches } from "../core/batches.js";
+import type { Context, Task } from "../core/context.js";
 import { analyseOutages, type Outage, type OutageResult, outagesOf } from "./contingency.js";
 import type { Network } from "./model.js";
 import { PowerFlow } from "./power-flow.js";
@@ -49,10 +50,8 @@ async function everyOutage(flow: PowerFlow, options: PowerFlowOptions, context: 
   const worthwhile = Math.floor((all.length * network.buses.length) / WORK_A_TASK);
   if (worthwhile < 2) return analyseOutages(flow, all);
   const size = Math.ceil(all.length / Math.min(worthwhile, TASKS_A_LANE * (context.lanes?.() ?? 1)));
-  const work = Array.from({ length: Math.ceil(all.length / size) }, (_, k) =>
-    context.run(outagesTask, { network, options, outages: all.slice(k * size, (k + 1) * size) }),
-  );
-  return (await withProgress(context, "Solving each outage", work)).flat();
+  const batches = inBatches(all, size).map((outages) => ({ network, options, outages }));
+  return runBatches(context, "Solving each outage", outagesTask, batches);
 }
 
 /** Solves a network and lists the limits that it breaks; with `n1`, after each single outage too. */

@@ -1,4 +1,5 @@
 import code from "#wasm/numerics/pivots";
+import { reserve } from "./kernel-memory.js";
 import { minimumDegree } from "./ordering.js";
 
 /** Multiplications in one elimination, each of which needs an entry in a table. */
@@ -10,7 +11,6 @@ interface Loaded {
   readonly pivots: Float64Array;
 }
 
-const PAGE_BYTES = 65_536;
 /** All matrices share one memory, which holds the one that was used last. */
 const memory = new WebAssembly.Memory({ initial: 4 });
 const kernel = new WebAssembly.Instance(code, { env: { memory } }).exports.eliminate as (...args: number[]) => void;
@@ -62,8 +62,7 @@ export class ComplexPivots {
   /** Puts the pattern into the kernel's memory, behind room for the values. */
   private load(): Loaded {
     const { values, start, targets } = this;
-    const missing = values.byteLength + start.byteLength + targets.byteLength - memory.buffer.byteLength;
-    if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
+    reserve(memory, values.byteLength + start.byteLength + targets.byteLength);
     new Int32Array(memory.buffer, values.byteLength).set(start);
     new Int32Array(memory.buffer, values.byteLength + start.byteLength).set(targets);
     const room = new Float64Array(memory.buffer, 0, values.length);

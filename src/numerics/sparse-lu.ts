@@ -1,10 +1,10 @@
 import code from "#wasm/numerics";
+import { reserve } from "./kernel-memory.js";
 import type { Elimination } from "./ordering.js";
 
 /** A pivot block this small beside the other entries of its row is moved away from zero. */
 const SMALL_PIVOT = 1e-7;
 
-const PAGE_BYTES = 65_536;
 const VECTORS = 5;
 
 /** Factors in the kernels' memory: byte offsets, and views of the first three vectors. */
@@ -135,8 +135,7 @@ export class SparseLu {
     const values = 16 * size * VECTORS;
     const rows = values + this.values.byteLength;
     const columns = rows + row.byteLength;
-    const missing = columns + column.byteLength - memory.buffer.byteLength;
-    if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
+    reserve(memory, columns + column.byteLength);
     new Float64Array(memory.buffer, values).set(this.values);
     new Int32Array(memory.buffer, rows).set(row);
     new Int32Array(memory.buffer, columns).set(column);

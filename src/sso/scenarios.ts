@@ -1,8 +1,8 @@
+import { inBatches, runBatches } from "../core/batches.js";
 import type { Context, Task } from "../core/context.js";
 import { InputError } from "../core/errors.js";
 import { seededRandom, streamSeed } from "../numerics/random.js";
 import { sum } from "../numerics/vectors.js";
-import { inBatches, runBatches } from "./batches.js";
 import { ModeSolver } from "./modes/solver.js";
 import type { Catalogue, Scenario, System } from "./system.js";
 

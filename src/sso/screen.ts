@@ -1,8 +1,8 @@
+import { inBatches, runBatches } from "../core/batches.js";
 import type { Context, Task } from "../core/context.js";
 import { InputError } from "../core/errors.js";
 import { amount } from "../core/text.js";
 import { argMax } from "../numerics/vectors.js";
-import { inBatches, runBatches } from "./batches.js";
 import { singleOutages } from "./lines.js";
 import { analyseModes, grows } from "./modes/analysis.js";
 import type { Mode } from "./modes/mode.js";

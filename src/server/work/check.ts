@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { decodeText, MEGABYTE, readInput } from "../../formats/files.js";
+import { decodeText, readInput } from "../../formats/files.js";
 import { explainIssue, type KeyPath } from "../../formats/schema-issues.js";
-import { respeltText, tryYaml } from "../../formats/yaml-document.js";
+import { MAX_YAML_BYTES, respeltText, tryYaml } from "../../formats/yaml-document.js";
 import { SCHEMAS } from "../../jobs/schemas.js";
 import type { NetworkDiagram } from "../../report/chart.js";
 import { networkDiagram } from "../../report/network-diagram.js";
@@ -26,7 +26,6 @@ export interface Check {
 type Path = NonNullable<Fault["path"]>;
 
 const MAX_FAULTS = 20;
-const MAX_BYTES = 4 * MEGABYTE;
 
 /** Each kind's own reader, as its jobs call it. */
 const READERS: Readonly<Record<Kind, (study: string) => Promise<Omit<Check, "faults">>>> = {
@@ -83,7 +82,7 @@ export async function checkStudy(kind: Kind, folder: string): Promise<Check> {
   let text: string | undefined;
   let form: Check | undefined;
   try {
-    text = decodeText(await readInput(study, MAX_BYTES));
+    text = decodeText(await readInput(study, MAX_YAML_BYTES));
     form = againstSchema(text, SCHEMAS[kind]);
     return form.faults.length > 0 ? form : { ...form, ...(await READERS[kind](study)) };
   } catch (error) {

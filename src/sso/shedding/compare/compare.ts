@@ -1,10 +1,10 @@
+import { inBatches } from "../../../core/batches.js";
 import { type Context, type Task, withProgress } from "../../../core/context.js";
 import { InputError } from "../../../core/errors.js";
 import { amount } from "../../../core/text.js";
 import { streamSeed } from "../../../numerics/random.js";
 import { meanInterval } from "../../../numerics/statistics.js";
 import { mean } from "../../../numerics/vectors.js";
-import { inBatches } from "../../batches.js";
 import { ModeSolver } from "../../modes/solver.js";
 import { catalogueOf, conditionsOf } from "../../scenarios.js";
 import type { System } from "../../system.js";

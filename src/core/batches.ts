@@ -1,4 +1,4 @@
-import { type Context, type Task, withProgress } from "../core/context.js";
+import { type Context, type Task, withProgress } from "./context.js";
 
 export function inBatches<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, k) => items.slice(k * size, (k + 1) * size));
