@@ -1,5 +1,5 @@
 import type { Block, LinearProgram, PerMember, Term } from "../numerics/linear-program.js";
-import { tabulate } from "../numerics/vectors.js";
+import { scratch } from "../numerics/scratch.js";
 
 /**
  * A store of energy behind a converter. Power is measured at the terminals and is positive when discharging:
@@ -61,14 +61,14 @@ export function addStorage(
     lower: storage.minSoc * storage.energyKwh,
     upper: storage.maxSoc * storage.energyKwh,
   });
-  const carriedIn = tabulate(steps, (t) => (t === 0 ? initialKwh : 0));
+  const carriedIn = scratch(steps, (t) => (t === 0 ? initialKwh : 0));
   lp.addRows(
     steps,
     [
       { block: stored, factor: 1 },
       { block: stored, factor: -1, lag: 1 },
-      { block: charge, factor: tabulate(steps, (t) => -hours[t] * storage.chargeEfficiency) },
-      { block: discharge, factor: tabulate(steps, (t) => hours[t] / storage.dischargeEfficiency) },
+      { block: charge, factor: scratch(steps, (t) => -hours[t] * storage.chargeEfficiency) },
+      { block: discharge, factor: scratch(steps, (t) => hours[t] / storage.dischargeEfficiency) },
     ],
     { lower: carriedIn, upper: carriedIn },
   );

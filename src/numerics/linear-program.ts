@@ -53,7 +53,16 @@ export class LinearProgram {
   private readonly factors = new Growing(Float64Array);
 
   constructor() {
-    this.starts.push(0);
+    this.clear();
+  }
+
+  /** Takes out every variable and row, and keeps their memory for the next. */
+  clear(): void {
+    const { integers, variableBlocks, rowBlocks, costs, lowers, uppers, rowLowers, rowUppers, starts } = this;
+    for (const list of [integers, variableBlocks, rowBlocks]) list.length = 0;
+    for (const array of [costs, lowers, uppers, rowLowers, rowUppers, starts, this.columns, this.factors])
+      array.length = 0;
+    starts.push(0);
   }
 
   get cost(): Float64Array {

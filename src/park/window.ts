@@ -1,3 +1,5 @@
+import { scratch } from "../numerics/scratch.js";
+
 export interface ShiftingHours {
   /** The share of the step in which the load may shift. */
   readonly share: Float64Array;
@@ -52,7 +54,7 @@ export function spillableKw(window: Window, t: number): number {
 
 /** `values` × each step's length: a price per kWh becomes a price per kW of that step. */
 export function perStep(window: Window, value: number): Float64Array {
-  return window.hours.map((hours) => hours * value);
+  return scratch(window.steps, (t) => window.hours[t] * value);
 }
 
 /** The step after the last of step `t`'s local day, or the end of the window if that comes first. */

@@ -1,4 +1,5 @@
 import { MINUTES_PER_DAY, minuteOfDay, weekday } from "../../core/timeline.js";
+import { scratch } from "../../numerics/scratch.js";
 import { clamp } from "../../numerics/vectors.js";
 import type { Site } from "../site.js";
 import { mapShifting, type Window } from "../window.js";
@@ -90,11 +91,8 @@ export class Forecast {
     const { data } = this.site;
     const steps = edges.length - 1;
     const now = edges[0];
-    const each = (value: (from: number, to: number) => number): Float64Array => {
-      const values = new Float64Array(steps);
-      for (let k = 0; k < steps; k++) values[k] = value(edges[k], edges[k + 1]);
-      return values;
-    };
+    const each = (value: (from: number, to: number) => number): Float64Array =>
+      scratch(steps, (k) => value(edges[k], edges[k + 1]));
     const known = (series: Float64Array): Float64Array =>
       each((from, to) => {
         let total = 0;
@@ -111,9 +109,9 @@ export class Forecast {
       steps,
       hours: each((from, to) => (to - from) * data.hours[now]),
       hoursLeftInDay: last(data.hoursLeftInDay),
-      month: Int32Array.from(each((from) => data.month[from])),
+      month: new Int32Array(each((from) => data.month[from])),
       yearLeft: last(data.yearLeft),
-      demandMask: Int32Array.from(each((from, to) => data.demandMask[from] | data.demandMask[to - 1])),
+      demandMask: new Int32Array(each((from, to) => data.demandMask[from] | data.demandMask[to - 1])),
       shifting: mapShifting(data, ({ share, hoursLeft }) => ({ share: known(share), hoursLeft: last(hoursLeft) })),
       loadKw: expected(this.channels.loadKw, Math.min(0, data.loadKw[now])),
       renewableKw: expected(this.channels.renewableKw, 0),

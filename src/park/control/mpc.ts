@@ -1,6 +1,6 @@
-import { evaluate } from "../../numerics/linear-program.js";
+import { evaluate, LinearProgram } from "../../numerics/linear-program.js";
 import type { Basis } from "../../numerics/lp-solver.js";
-import { tabulate } from "../../numerics/vectors.js";
+import { scratch } from "../../numerics/scratch.js";
 import { commit } from "../dispatch/commitment.js";
 import { PENALTY, penaltyScale } from "../dispatch/exchange.js";
 import { type DispatchProblem, dispatchProblem, readAction, valueWhatIsLeft } from "../dispatch/problem.js";
@@ -8,7 +8,7 @@ import type { DispatchSolver } from "../dispatch/solver.js";
 import { kwAtLoading } from "../rating.js";
 import type { Action, Controller, Simulator } from "../simulator.js";
 import type { Site } from "../site.js";
-import { dayEnd, netLoadKw, type Window } from "../window.js";
+import { dayEnd, netLoadKw, perStep, type Window } from "../window.js";
 import { Forecast } from "./forecast.js";
 import { Guard } from "./guard.js";
 import type { Reserve } from "./reserve.js";
@@ -62,7 +62,7 @@ function addReserve(
   penalty: number,
 ): void {
   const { lp, resources } = problem;
-  const floors = resources.map(() => new Float64Array(window.steps));
+  const floors = resources.map(() => scratch(window.steps, () => 0));
   const step = new Float64Array(resources.length);
   for (let k = 0; k < window.steps; k++) {
     reserve.floorsAt(hourOfDay(site, edges[k]), netLoadKw(window, k), step);
@@ -70,7 +70,7 @@ function addReserve(
   }
   resources.forEach(({ state }, r) => {
     if (!state || floors[r].every((floor) => floor === -Infinity)) return;
-    const short = lp.addVariables(window.steps, { cost: window.hours.map((hours) => hours * penalty) });
+    const short = lp.addVariables(window.steps, { cost: perStep(window, penalty) });
     lp.addRows(
       window.steps,
       [
@@ -95,6 +95,8 @@ class Mpc {
   private readonly forecast: Forecast;
   /** Yesterday's basis at the same time of day is the best start for today's. */
   private readonly bases = new Map<string, Basis>();
+  /** Each plan is built in the memory of the last. */
+  private readonly lp = new LinearProgram();
   private plan: Plan | undefined;
 
   constructor(
@@ -106,7 +108,7 @@ class Mpc {
   }
 
   private replan(now: number): Plan {
-    const { simulator, solver, guard, forecast, bases } = this;
+    const { simulator, solver, guard, forecast, bases, lp } = this;
     const { site, rating } = simulator;
     const { data } = site;
     const edges = windowEdges(site, now);
@@ -115,15 +117,16 @@ class Mpc {
     const { governor, limitReserve, demandReserve, demand } = guard;
     const easyKw =
       governor &&
-      tabulate(window.steps, (k) =>
+      scratch(window.steps, (k) =>
         k === 0 ? guard.easyKw : kwAtLoading(site, rating, governor.steadyLoading, window.kvar[k]),
       );
+    lp.clear();
     const problem = dispatchProblem(simulator, window, {
+      lp,
       pieces: LOSS_PIECES,
       easyKw,
       expectedPeakKw: (charge) => demand.levelKw(charge),
     });
-    const { lp } = problem;
     if (edges[window.steps] < data.steps) valueWhatIsLeft(problem, simulator, window);
     addReserve(problem, site, window, edges, limitReserve, PENALTY.limitReserve * penaltyScale(site));
     if (demandReserve) addReserve(problem, site, window, edges, demandReserve, PENALTY.demandReserve * site.priceScale);

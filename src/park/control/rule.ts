@@ -1,3 +1,4 @@
+import { scratch } from "../../numerics/scratch.js";
 import { clamp } from "../../numerics/vectors.js";
 import { idleKwOf, meritOrder } from "../resources/kinds.js";
 import type { Action, Controller, Simulator } from "../simulator.js";
@@ -14,44 +15,58 @@ export function spillByPrice({ site, t }: Simulator, action: Action): void {
 
 interface Ranking {
   readonly sorted: Float64Array;
-  readonly ranks: Int32Array;
+  readonly ranks: readonly number[];
 }
 
 /** The prices of steps `from` to `to`, or of those among them that are `open`, ascending, and each step's place. */
 function rankPrices({ buyPrice }: Window, from: number, to: number, open?: Float64Array): Ranking {
-  const steps = Array.from({ length: to - from }, (_, i) => from + i).filter((t) => open?.[t] !== 0);
+  const steps: number[] = [];
+  for (let t = from; t < to; t++) if (open?.[t] !== 0) steps.push(t);
   steps.sort((a, b) => buyPrice[a] - buyPrice[b]);
-  const ranks = new Int32Array(to - from);
-  for (const [rank, t] of steps.entries()) ranks[t - from] = rank;
-  return { sorted: Float64Array.from(steps, (t) => buyPrice[t]), ranks };
+  const ranks = new Array<number>(to - from).fill(0);
+  for (let rank = 0; rank < steps.length; rank++) ranks[steps[rank] - from] = rank;
+  return { sorted: scratch(steps.length, (rank) => buyPrice[steps[rank]]), ranks };
 }
 
 /** Each resource follows today's prices by a rule of its own, and the guard clips the peaks. It plans nothing. */
-export function ruleController(simulator: Simulator): Controller {
-  const { site, resources, states } = simulator;
-  const { data } = site;
-  const guard = new Guard(simulator);
-  // Shifted load goes by the price alone, so it comes first; batteries take what is left.
-  const order = meritOrder(resources).sort(
-    (a, b) => Number(resources[b].kind === "shiftable") - Number(resources[a].kind === "shiftable"),
-  );
-  const idleKw = idleKwOf(resources);
-  let dayStart = 0;
-  let nextDay = 0;
-  let rankings: Ranking[] = [];
-  let lastSurplus = -Infinity;
+class Rule {
+  private readonly guard: Guard;
+  private readonly order: readonly number[];
+  private readonly idleKw: number;
+  private dayStart = 0;
+  private nextDay = 0;
+  private rankings: Ranking[] = [];
+  private lastSurplus = -Infinity;
 
-  return ({ t }, action) => {
-    if (t >= nextDay) {
-      [dayStart, nextDay] = [t, dayEnd(data, t)];
-      const allDay = rankPrices(data, dayStart, nextDay);
-      rankings = resources.map(({ name }) =>
-        data.shifting[name] ? rankPrices(data, dayStart, nextDay, data.shifting[name].share) : allDay,
-      );
-    }
+  constructor(private readonly simulator: Simulator) {
+    const { resources } = simulator;
+    this.guard = new Guard(simulator);
+    // Shifted load goes by the price alone, so it comes first; batteries take what is left.
+    this.order = meritOrder(resources).sort(
+      (a, b) => Number(resources[b].kind === "shiftable") - Number(resources[a].kind === "shiftable"),
+    );
+    this.idleKw = idleKwOf(resources);
+  }
+
+  private startDay(t: number): void {
+    const { site, resources } = this.simulator;
+    const { data } = site;
+    this.dayStart = t;
+    this.nextDay = dayEnd(data, t);
+    const allDay = rankPrices(data, t, this.nextDay);
+    this.rankings = resources.map(({ name }) =>
+      data.shifting[name] ? rankPrices(data, t, this.nextDay, data.shifting[name].share) : allDay,
+    );
+  }
+
+  decide(action: Action): void {
+    const { simulator, guard } = this;
+    const { site, resources, states, t } = simulator;
+    const { data } = site;
+    if (t >= this.nextDay) this.startDay(t);
     guard.observe();
-    const residualKw = netLoadKw(data, t) - idleKw;
-    if (residualKw < 0) lastSurplus = t;
+    const residualKw = netLoadKw(data, t) - this.idleKw;
+    if (residualKw < 0) this.lastSurplus = t;
     const signal = {
       buy: data.buyPrice[t],
       buyIn: (hours: number): number => data.buyPrice[Math.min(data.steps - 1, t + Math.floor(hours / data.hours[t]))],
@@ -61,18 +76,23 @@ export function ruleController(simulator: Simulator): Controller {
       rank: 0,
       stepHours: data.hours[t],
       residualKw,
-      hasSurplus: (t - lastSurplus) * data.hours[t] < 24,
+      hasSurplus: (t - this.lastSurplus) * data.hours[t] < 24,
     };
-    for (const r of order) {
+    for (const r of this.order) {
       const resource = resources[r];
       signal.state = states[r];
-      signal.sorted = rankings[r].sorted;
-      signal.rank = rankings[r].ranks[t - dayStart];
+      signal.sorted = this.rankings[r].sorted;
+      signal.rank = this.rankings[r].ranks[t - this.dayStart];
       signal.residualKw += resource.idleKw;
       action.resourceKw[r] = clamp(resource.followPrice(signal), simulator.lowKw(r), simulator.highKw(r));
       signal.residualKw -= action.resourceKw[r];
     }
     spillByPrice(simulator, action);
     guard.correct(action);
-  };
+  }
+}
+
+export function ruleController(simulator: Simulator): Controller {
+  const rule = new Rule(simulator);
+  return (_, action) => rule.decide(action);
 }

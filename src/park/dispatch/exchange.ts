@@ -1,6 +1,7 @@
 import type { Exclusive } from "../../numerics/exclusive.js";
 import type { Block, LinearProgram, Term } from "../../numerics/linear-program.js";
-import { clamp, tabulate } from "../../numerics/vectors.js";
+import { scratch } from "../../numerics/scratch.js";
+import { clamp } from "../../numerics/vectors.js";
 import { kwAtLoading, type Rating } from "../rating.js";
 import type { Resource } from "../resources/resource.js";
 import type { Site } from "../site.js";
@@ -43,8 +44,8 @@ export function penaltyScale(site: Site): number {
 
 /** The range of grid power in each step, from every resource at its most to every one at its least. */
 export function reachOf(resources: readonly Resource[], window: Window): { lowKw: Float64Array; highKw: Float64Array } {
-  const lowKw = tabulate(window.steps, (t) => netLoadKw(window, t));
-  const highKw = lowKw.slice();
+  const lowKw = scratch(window.steps, (t) => netLoadKw(window, t));
+  const highKw = scratch(window.steps, (t) => lowKw[t]);
   for (const resource of resources) {
     for (let t = 0; t < window.steps; t++) {
       lowKw[t] -= resource.reservoir ? -resource.leastKw : resource.mostKw(window.loadKw[t]);
@@ -70,39 +71,39 @@ export function addGridExchange(
 ): Exchange {
   const { steps, hours, buyPrice, sellPrice } = window;
   const { lowKw, highKw } = reachOf(resources, window);
-  const spilledKw = tabulate(steps, (t) => highKw[t] + spillableKw(window, t));
-  const baseKw = tabulate(steps, (t) => clamp(0, lowKw[t], spilledKw[t]));
-  const limitKw = window.kvar.map((kvar) => kwAtLoading(site, rating, rating.peakLoading, kvar));
+  const spilledKw = scratch(steps, (t) => highKw[t] + spillableKw(window, t));
+  const baseKw = scratch(steps, (t) => clamp(0, lowKw[t], spilledKw[t]));
+  const limitKw = scratch(steps, (t) => kwAtLoading(site, rating, rating.peakLoading, window.kvar[t]));
   const lossPerKw2 = rating.loadLossKw / (site.kwPerKva * rating.kva) ** 2;
   const segments: Segment[] = [];
 
   for (const sign of [1, -1] as const) {
-    const startKw = baseKw.map((kw) => Math.max(0, sign * kw));
-    const endKw = tabulate(steps, (t) => Math.max(startKw[t], sign > 0 ? spilledKw[t] : -lowKw[t]));
-    const allowedKw = tabulate(steps, (t) =>
+    const startKw = scratch(steps, (t) => Math.max(0, sign * baseKw[t]));
+    const endKw = scratch(steps, (t) => Math.max(startKw[t], sign > 0 ? spilledKw[t] : -lowKw[t]));
+    const allowedKw = scratch(steps, (t) =>
       clamp(sign > 0 ? limitKw[t] : Math.min(limitKw[t], site.exportLimitKw), startKw[t], endKw[t]),
     );
     let fromKw: Float64Array = startKw;
     const addSegment = (toKw: Float64Array, penalty: number): void => {
       const from = fromKw;
-      const cost = tabulate(steps, (t) => {
+      const cost = scratch(steps, (t) => {
         // At a negative price the parabola opens downwards, and only the chord over the whole range is convex.
         const chord = buyPrice[t] < 0 ? startKw[t] + allowedKw[t] : from[t] + toKw[t];
         return hours[t] * ((sign > 0 ? buyPrice[t] : -sellPrice[t]) + buyPrice[t] * lossPerKw2 * chord + penalty);
       });
-      const block = lp.addVariables(steps, { upper: tabulate(steps, (t) => toKw[t] - from[t]), cost });
+      const block = lp.addVariables(steps, { upper: scratch(steps, (t) => toKw[t] - from[t]), cost });
       segments.push({ block, sign, fromKw: from, toKw });
       fromKw = toKw;
     };
 
     const isStrained = sign > 0 && easyKw !== undefined;
-    const freeKw = isStrained ? tabulate(steps, (t) => clamp(easyKw[t], startKw[t], allowedKw[t])) : allowedKw;
+    const freeKw = isStrained ? scratch(steps, (t) => clamp(easyKw[t], startKw[t], allowedKw[t])) : allowedKw;
     // Spilling while importing is rare, so the last piece alone covers it.
-    const usualKw = sign > 0 ? tabulate(steps, (t) => clamp(highKw[t], startKw[t], freeKw[t])) : freeKw;
+    const usualKw = sign > 0 ? scratch(steps, (t) => clamp(highKw[t], startKw[t], freeKw[t])) : freeKw;
     const count = sign > 0 ? pieces : Math.ceil(pieces / 2);
     for (let i = 1; i < count; i++)
       addSegment(
-        tabulate(steps, (t) => startKw[t] + ((usualKw[t] - startKw[t]) * i) / count),
+        scratch(steps, (t) => startKw[t] + ((usualKw[t] - startKw[t]) * i) / count),
         0,
       );
     addSegment(freeKw, 0);
@@ -111,7 +112,7 @@ export function addGridExchange(
     const isTiered = sign > 0 && unavoidableKw !== undefined;
     if (isTiered)
       addSegment(
-        tabulate(steps, (t) => clamp(unavoidableKw, allowedKw[t], endKw[t])),
+        scratch(steps, (t) => clamp(unavoidableKw, allowedKw[t], endKw[t])),
         overload,
       );
     addSegment(endKw, isTiered ? 10 * overload : overload);

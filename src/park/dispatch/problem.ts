@@ -1,5 +1,6 @@
 import { type Block, evaluate, LinearProgram, type Term } from "../../numerics/linear-program.js";
-import { minimum, tabulate } from "../../numerics/vectors.js";
+import { scratch } from "../../numerics/scratch.js";
+import { minimum } from "../../numerics/vectors.js";
 import type { ResourceBlock } from "../resources/resource.js";
 import type { Action, Simulator } from "../simulator.js";
 import { netLoadKw, perStep, spillableKw, type Window } from "../window.js";
@@ -16,23 +17,25 @@ export interface DispatchProblem {
 export interface DispatchOptions extends ExchangeOptions {
   /** An import that each demand charge is expected to be set at anyway, so that staying below it saves nothing. */
   readonly expectedPeakKw: (charge: number) => number;
+  /** An empty program to build in. */
+  readonly lp?: LinearProgram;
 }
 
 export function addSpill(lp: LinearProgram, window: Window, costPerKwh: number): Block {
-  const upper = tabulate(window.steps, (t) => spillableKw(window, t));
+  const upper = scratch(window.steps, (t) => spillableKw(window, t));
   return lp.addVariables(window.steps, { upper, cost: perStep(window, costPerKwh) });
 }
 
 /** grid + Σ resources − spill = load − renewables */
 function addPowerBalance(lp: LinearProgram, window: Window, exchange: Exchange, flexed: readonly Term[]): void {
-  const restKw = tabulate(window.steps, (t) => netLoadKw(window, t) - exchange.baseKw[t]);
+  const restKw = scratch(window.steps, (t) => netLoadKw(window, t) - exchange.baseKw[t]);
   lp.addRows(window.steps, [...exchange.power, ...flexed], { lower: restKw, upper: restKw });
 }
 
 /** The cheapest operation over `window` from the simulator's present state, taking the window as known. */
 export function dispatchProblem(simulator: Simulator, window: Window, options: DispatchOptions): DispatchProblem {
   const { site, rating, states, heldHours } = simulator;
-  const lp = new LinearProgram();
+  const { lp = new LinearProgram() } = options;
   const resources = simulator.resources.map((resource, r) => resource.addTo(lp, window, states[r], heldHours[r]));
   const spill = addSpill(lp, window, site.spillCostPerKwh);
   const exchange = addGridExchange(lp, site, rating, simulator.resources, window, options);

@@ -1,4 +1,4 @@
-import { tabulate } from "../../numerics/vectors.js";
+import { scratch } from "../../numerics/scratch.js";
 import { perStep, type Window } from "../window.js";
 import type { Resource, Switching } from "./resource.js";
 
@@ -41,7 +41,7 @@ export function generator({ name, minKw, maxKw, rampKwPerHour = Infinity, costPe
       lp.upper[output.first] = highKw(lastKw, window, 0);
       if (rampKwPerHour * hours[0] < maxKw - minKw) {
         // Steps of unequal length ramp from middle to middle.
-        const upper = tabulate(steps, (t) => (t === 0 ? Infinity : (rampKwPerHour * (hours[t - 1] + hours[t])) / 2));
+        const upper = scratch(steps, (t) => (t === 0 ? Infinity : (rampKwPerHour * (hours[t - 1] + hours[t])) / 2));
         const change = [
           { block: output, factor: 1 },
           { block: output, factor: -1, lag: 1 },

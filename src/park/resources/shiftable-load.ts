@@ -1,4 +1,5 @@
-import { clamp, tabulate } from "../../numerics/vectors.js";
+import { scratch } from "../../numerics/scratch.js";
+import { clamp } from "../../numerics/vectors.js";
 import { dayEnd, perStep, type Window } from "../window.js";
 import type { Resource } from "./resource.js";
 
@@ -51,8 +52,8 @@ export function shiftableLoad({ name, maxKw, costPerKwh, loadShare }: ShiftableL
     next: (aheadKwh, kw, hours) => aheadKwh - kw * hours,
     addTo(lp, window, aheadKwh) {
       const { steps, hours, loadKw } = window;
-      const openKw = tabulate(steps, (t) => maxKw * openShare(window, t));
-      const droppable = tabulate(steps, (t) => mostKw(loadKw[t]) * openShare(window, t));
+      const openKw = scratch(steps, (t) => maxKw * openShare(window, t));
+      const droppable = scratch(steps, (t) => mostKw(loadKw[t]) * openShare(window, t));
       // What was used ahead must be given back today, also when less load comes than was expected.
       let unplacedKwh = aheadKwh;
       const today = dayEnd(window, 0);
@@ -66,9 +67,9 @@ export function shiftableLoad({ name, maxKw, costPerKwh, loadShare }: ShiftableL
       const cost = perStep(window, costPerKwh);
       const dropped = lp.addVariables(steps, { upper: droppable, cost });
       const added = lp.addVariables(steps, { upper: openKw, cost });
-      const upper = tabulate(steps, (t) => movableKwh(window, t));
+      const upper = scratch(steps, (t) => movableKwh(window, t));
       const ahead = lp.addVariables(steps, { lower: upper.map((kwh) => -kwh), upper });
-      const carriedIn = tabulate(steps, (t) => (t === 0 ? aheadKwh : 0));
+      const carriedIn = scratch(steps, (t) => (t === 0 ? aheadKwh : 0));
       const balance = [
         { block: ahead, factor: 1 },
         { block: ahead, factor: -1, lag: 1 },

@@ -1,5 +1,5 @@
 import type { Block, LinearProgram, Term } from "../../numerics/linear-program.js";
-import { tabulate } from "../../numerics/vectors.js";
+import { scratch } from "../../numerics/scratch.js";
 import { perStep, type Window } from "../window.js";
 import { type GeneratorSpec, generator } from "./generator.js";
 import type { Resource, Switching } from "./resource.js";
@@ -31,7 +31,7 @@ function addSwitches(
   const steps = on.count;
   const start = lp.addVariables(steps, { upper: 1, cost: switching.startCost });
   const stop = lp.addVariables(steps, { upper: 1 });
-  const lower = tabulate(steps, (t) => Number(t === 0 && lastKw > 0));
+  const lower = scratch(steps, (t) => Number(t === 0 && lastKw > 0));
   const upper = lower.slice();
   // Before the first step of all, the unit is in whichever state suits.
   if (Number.isNaN(lastKw)) upper[0] = 1;
@@ -92,11 +92,11 @@ export function switchableGenerator(spec: GeneratorSpec, times: Omit<Switching, 
       const { steps, hours } = window;
       const startHours = new Float64Array(steps);
       for (let t = 1; t < steps; t++) startHours[t] = startHours[t - 1] + hours[t - 1];
-      const rampHours = tabulate(steps, (t) => (t === 0 ? hours[0] : (hours[t - 1] + hours[t]) / 2));
+      const rampHours = scratch(steps, (t) => (t === 0 ? hours[0] : (hours[t - 1] + hours[t]) / 2));
       const rampKw = rampHours.map((span) => Math.min(maxKw, rampKwPerHour * span));
       const isHeld = (t: number): boolean => startHours[t] < heldHours - INSTANT;
       let leastKw = lastKw;
-      const mustRun = tabulate(steps, (t) => {
+      const mustRun = scratch(steps, (t) => {
         const must = lastKw > 0 && (isHeld(t) || leastKw > leapKw(rampHours[t]) + INSTANT);
         leastKw = must ? leastKw - rampKw[t] : 0;
         return Number(must);
@@ -106,16 +106,16 @@ export function switchableGenerator(spec: GeneratorSpec, times: Omit<Switching, 
       lp.upper[output.first] = highKw(lastKw, window, 0, heldHours);
       const on = lp.addVariables(steps, {
         lower: mustRun,
-        upper: tabulate(steps, (t) => Number(lastKw !== 0 || !isHeld(t))),
+        upper: scratch(steps, (t) => Number(lastKw !== 0 || !isHeld(t))),
       });
       const { start, stop } = addSwitches(lp, switching, startHours, on, lastKw);
       const power = [{ block: output, factor: 1 }];
       lp.addRows(steps, [...power, { block: on, factor: -maxKw }], { upper: 0 });
-      const floorKw = tabulate(steps, (t) => (t === 0 && lastKw > 0 ? -running.lowKw(lastKw, window, 0) : -minKw));
+      const floorKw = scratch(steps, (t) => (t === 0 && lastKw > 0 ? -running.lowKw(lastKw, window, 0) : -minKw));
       lp.addRows(steps, [...power, { block: on, factor: floorKw }], { lower: 0 });
       if (rampKw[0] < maxKw) {
         const upper = rampKw.with(0, Infinity);
-        const beyondRamp = tabulate(steps, (t) => rampKw[t] - leapKw(rampHours[t]));
+        const beyondRamp = scratch(steps, (t) => rampKw[t] - leapKw(rampHours[t]));
         for (const [sign, block] of [
           [1, start],
           [-1, stop],

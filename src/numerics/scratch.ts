@@ -1,0 +1,26 @@
+const SLAB_LENGTH = 4096;
+const MAX_SHARED_LENGTH = 256;
+
+let slab = new ArrayBuffer(0);
+let used = SLAB_LENGTH;
+
+/**
+ * The vector whose entry `i` is `valueAt(i)`, for code that makes millions and soon drops them. Short ones share a
+ * buffer, since getting and freeing one of their own costs more than filling it. No entry is ever given out twice.
+ * Keep them out of results: a clone of one copies the whole buffer.
+ */
+export function scratch(length: number, valueAt: (i: number) => number): Float64Array {
+  const values = length > MAX_SHARED_LENGTH ? new Float64Array(length) : cut(length);
+  for (let i = 0; i < length; i++) values[i] = valueAt(i);
+  return values;
+}
+
+function cut(length: number): Float64Array {
+  if (used + length >= SLAB_LENGTH) {
+    slab = new ArrayBuffer(Float64Array.BYTES_PER_ELEMENT * SLAB_LENGTH);
+    used = 0;
+  }
+  const values = new Float64Array(slab, Float64Array.BYTES_PER_ELEMENT * used, length);
+  used += length;
+  return values;
+}
