@@ -9,15 +9,31 @@ import { headroom } from "../measure.js";
 const seconds = (run) => `${run.seconds.toFixed(1)} s`;
 const memory = (run) => `${run.peakMb.toFixed(0)} MB`;
 
+/** A shared machine's speed drifts from minute to minute, so the two take turns, each going first as often as last. */
+const ROUNDS = [
+  [1, 2],
+  [2, 1],
+  [1, 2],
+  [2, 1],
+];
+
 export default function* batch() {
   const folder = mkdtempSync(join(tmpdir(), "headroom-bench-"));
   const run = (sites, workers, out, ...options) =>
     headroom("batch", sites, ...options, "--workers", String(workers), "--out", join(folder, `${out}-${workers}`));
-  const onBoth = (what, sites, ...rest) => {
-    const [one, two] = [1, 2].map((workers) => run(sites, workers, ...rest));
-    if (!isDeepStrictEqual(one.output, two.output)) throw new Error("The runs differ.");
-    if (one.output.studies.some(({ status }) => status !== "done")) throw new Error("A study failed.");
-    const ratio = `${(one.seconds / two.seconds).toFixed(2)}× faster`;
+  const onBoth = (what, sites, out, ...options) => {
+    const rounds = ROUNDS.map((order, r) =>
+      Object.fromEntries(order.map((workers) => [workers, run(sites, workers, `${out}-${r}`, ...options)])),
+    );
+    const [first, ...rest] = rounds.flatMap(Object.values).map(({ output }) => output);
+    if (!rest.every((output) => isDeepStrictEqual(output, first))) throw new Error("The runs differ.");
+    if (first.studies.some(({ status }) => status !== "done")) throw new Error("A study failed.");
+    const [one, two] = [1, 2].map((workers) => {
+      const mean = (key) => rounds.reduce((total, round) => total + round[workers][key], 0) / rounds.length;
+      return { seconds: mean("seconds"), peakMb: mean("peakMb") };
+    });
+    const times = (slow, fast) => (slow.seconds / fast.seconds).toFixed(2);
+    const ratio = `${times(one, two)}× faster (rounds: ${rounds.map((round) => times(round[1], round[2])).join(", ")})`;
     return { two, row: { what, ours: seconds(two), peer: `one worker: ${seconds(one)}`, ratio } };
   };
   try {
@@ -27,7 +43,7 @@ export default function* batch() {
     const few = run(quarter, 2, "few");
     const ratio = `${(two.peakMb / few.peakMb).toFixed(2)}× as much`;
     yield { what: "The same: peak memory", ours: memory(two), peer: `25 sites: ${memory(few)}`, ratio };
-    const again = run(all, 2, "full");
+    const again = run(all, 2, "full-0");
     if (again.output.skipped !== 100) throw new Error("A finished study ran again.");
     yield { what: "The same, run again with nothing changed", ours: seconds(again) };
     yield onBoth("The same with `static,rule` alone", all, "light", "--controllers", "static,rule").row;

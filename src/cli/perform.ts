@@ -16,20 +16,12 @@ async function show(outcome: Outcome<unknown>, json = false): Promise<void> {
 export async function perform<Request, Result>(
   job: Job<Request, Result>,
   request: Request,
-  {
-    json,
-    out,
-    workers,
-    seed,
-    checkpoints,
-    queue,
-    inProcesses,
-  }: JobOptions & { checkpoints?: string; queue?: string; inProcesses?: boolean },
+  { json, out, workers, seed, checkpoints, queue }: JobOptions & { checkpoints?: string; queue?: string },
 ): Promise<Result> {
   const [{ runJob }, { openProgress }] = await Promise.all([import("../jobs/run.js"), import("./progress.js")]);
   const progress = await openProgress();
   const onNotice = (notice: string): boolean => process.stderr.write(`${printable(notice)}\n`);
-  const options = { out, workers, seed, checkpoints, queue, inProcesses, onNotice, onProgress: progress.update };
+  const options = { out, workers, seed, checkpoints, queue, onNotice, onProgress: progress.update };
   let found: Outcome<Result> | undefined;
   const onOutcome = (outcome: Outcome<Result>): void => {
     progress.close();

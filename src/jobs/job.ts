@@ -21,4 +21,8 @@ export interface Outcome<Result> {
 }
 
 /** Files in, outcome out. The command line and the library call the same jobs. */
-export type Job<Request, Result> = (request: Request, context: Context) => Promise<Outcome<Result>>;
+export interface Job<Request, Result> {
+  (request: Request, context: Context): Promise<Outcome<Result>>;
+  /** Its tasks are long, and run in processes on any number of workers. */
+  inProcesses?: boolean;
+}

@@ -5,9 +5,15 @@ import { packageFile } from "../core/package.js";
 import type { Reply, Runner } from "./runner.js";
 import type { TaskCall } from "./tasks.js";
 
+/**
+ * On a heap as small as ours, the engine would otherwise collect in full three times a study, and each time drop
+ * compiled code that the next study needs. Room spares that: a twentieth of the time, for 40 MB.
+ */
+const ROOMY = "--initial-old-space-size=128";
+
 function start(workers: number): ChildProcess {
   // The engine's helper threads for compiling and collecting garbage pay only while a core is idle.
-  const execArgv = workers < availableParallelism() ? [] : ["--single-threaded"];
+  const execArgv = workers < availableParallelism() ? [ROOMY] : [ROOMY, "--single-threaded"];
   const stdio = ["ignore", "ignore", "inherit", "ipc"] as const;
   return fork(packageFile("dist/jobs/process.js"), { execArgv, serialization: "advanced", stdio: [...stdio] });
 }

@@ -33,7 +33,7 @@ export async function openRunner({ workers, queue, onNotice }: RunnerOptions = {
 export async function runJob<Request, Result>(
   job: Job<Request, Result>,
   request: Request,
-  options: RunOptions & { inProcesses?: boolean; onOutcome?(outcome: Outcome<Result>): void } = {},
+  options: RunOptions & { onOutcome?(outcome: Outcome<Result>): void } = {},
 ): Promise<Outcome<Result>> {
   const { out, seed, queue, workers = DEFAULT_WORKERS } = options;
   // An unwritable folder is found now, not after a long run.
@@ -46,9 +46,9 @@ export async function runJob<Request, Result>(
   setMaxListeners(0, signal);
   const checkpoint = checkpoints?.open.bind(checkpoints);
   const inline = inlineContext({ seed, signal, checkpoint, progress: options.onProgress });
-  const isOwn = !options.runner && (workers > 1 || queue !== undefined);
+  const isOwn = !options.runner && (job.inProcesses || workers > 1 || queue !== undefined);
   const open = async (): Promise<Runner> =>
-    options.inProcesses && queue === undefined
+    job.inProcesses && queue === undefined
       ? (await import("./processes.js")).processRunner(workers)
       : openRunner(options);
   const runner = isOwn ? await open() : options.runner;

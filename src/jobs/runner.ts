@@ -20,7 +20,10 @@ export interface Runner {
 }
 
 export interface RunnerOptions {
-  /** Threads to use; 1 means the calling thread. The default is one a core, up to 8. The result does not depend on it. */
+  /**
+   * Threads to use, where 1 means the calling thread; for a batch, processes. The default is one a core, up to 8. The
+   * result does not depend on it.
+   */
   readonly workers?: number;
   /** `redis://HOST:PORT`: tasks go to the `headroom worker` processes of that server, and `workers` has no effect. */
   readonly queue?: string;

@@ -81,11 +81,10 @@ export const batchJob: Job<BatchRequest, Batch> = async (request, context) => {
     },
   };
 };
+batchJob.inProcesses = true;
 
-/** A batch runs in processes, and its checkpoints outlast it, as they must for the next run to skip anything. */
-export function asBatch<T extends { readonly out?: string; readonly checkpoints?: string }>(
-  options: T,
-): T & { inProcesses: true } {
+/** A batch's checkpoints outlast it, as they must for the next run to skip anything. */
+export function asBatch<T extends { readonly out?: string; readonly checkpoints?: string }>(options: T): T {
   const { out, checkpoints = out === undefined ? undefined : join(out, "finished") } = options;
-  return { ...options, checkpoints, inProcesses: true };
+  return { ...options, checkpoints };
 }
