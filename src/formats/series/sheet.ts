@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { InputError, type Place } from "../../core/errors.js";
 import { quoted } from "../../core/text.js";
+import { withoutEmptyEnd } from "../empty-end.js";
 import { checkCells, countOf } from "./limits.js";
 
 // Importing a CommonJS module makes Node scan its source first, which takes longer than parsing a year of rows.
@@ -52,14 +53,6 @@ function delimiterOf(text: string): string {
   const top = text.trimStart().split("\n", 6);
   const counts = top.slice(2).every((line, i) => Number.parseInt(line, 10) === Number.parseInt(top[i + 1], 10) + 1);
   return counts || /\p{L}.*,|,.*\p{L}/u.test(top[0].slice(0, 300)) ? "," : "";
-}
-
-/** A spreadsheet saves every row that was ever formatted, which may be a million under the data. */
-function withoutEmptyEnd(text: string): string {
-  let end = text.length;
-  while (end > 0 && ",;\t\n \0".includes(text[end - 1])) end--;
-  const lineEnd = text.indexOf("\n", end);
-  return lineEnd < 0 ? text : text.slice(0, lineEnd + 1);
 }
 
 export function csvSheet(source: string, file: string): Sheet {

@@ -1,3 +1,4 @@
+import { withoutEmptyEnd } from "../empty-end.js";
 import { checkCount } from "../series/limits.js";
 import { isSummary, type TableShape } from "./layout.js";
 
@@ -14,12 +15,8 @@ export interface Lines {
 }
 
 export function linesOf(source: string, file: string): Lines {
-  const whole = source.includes("\n") ? source : source.replaceAll("\r", "\n");
-  // A spreadsheet saves every row that was ever formatted.
-  let last = whole.length;
-  while (last > 0 && ",;\t\r\n ".includes(whole[last - 1])) last--;
-  const end = whole.indexOf("\n", last);
-  const text = end < 0 ? `${whole}\n` : whole.slice(0, end + 1);
+  const filled = withoutEmptyEnd(source.includes("\n") ? source : source.replaceAll("\r", "\n"));
+  const text = filled.endsWith("\n") ? filled : `${filled}\n`;
   const starts = [0];
   let count = 0;
   for (let start = 0; start < text.length; ) {
