@@ -1,5 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { processRunner } from "../src/jobs/processes.js";
+import { runBatch } from "../src/library/batch.js";
+import { sites } from "./support/batch.js";
+import { scratch } from "./support/cli.js";
 
 const children = vi.hoisted(() => []);
 vi.mock("node:child_process", async (original) => {
@@ -24,4 +27,12 @@ test("a process that dies or is stopped takes only its own task, and none outliv
   expect(await runner.run(call("d"))).toMatchObject(answerTo("d"));
   await runner.close();
   await expect.poll(() => children.map(({ signalCode }) => signalCode)).toEqual(["SIGKILL", "SIGKILL", "SIGKILL"]);
+});
+
+test("a batch on one worker also outlives a study's process", async () => {
+  children.length = 0;
+  const batch = runBatch(scratch(sites(2)), { workers: 1, controllers: ["static"] });
+  await vi.waitUntil(() => children.length === 1, { interval: 1, timeout: 20_000 });
+  children[0].kill("SIGKILL");
+  expect((await batch).studies.map(({ status }) => status).sort()).toEqual(["done", "failed"]);
 });
