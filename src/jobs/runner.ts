@@ -52,10 +52,16 @@ export function outputOf(reply: Reply): unknown {
   throw Object.assign(new Error(), reply.fault);
 }
 
+/**
+ * For every pool of threads. Piscina first tries to `require` its module, and Node 20 and 22 can abort the whole process
+ * if the thread is stopped just then. With this it falls back on `import`.
+ */
+export const THREAD_FLAGS = ["--no-experimental-require-module"];
+
 async function openPool(workers: number): Promise<Piscina> {
   const { Piscina } = await import("piscina");
   const filename = packageFile("dist/jobs/thread.js").href;
-  return new Piscina({ filename, minThreads: 0, maxThreads: workers, idleTimeout: 60_000, execArgv: [] });
+  return new Piscina({ filename, minThreads: 0, maxThreads: workers, idleTimeout: 60_000, execArgv: THREAD_FLAGS });
 }
 
 /** Threads, which start at the first task. */

@@ -1,5 +1,6 @@
 import { Piscina } from "piscina";
 import { packageFile } from "../core/package.js";
+import { THREAD_FLAGS } from "../jobs/runner.js";
 import type { Limits } from "./limits.js";
 import type { Fault } from "./records.js";
 import { Refusal, refuse } from "./refusal.js";
@@ -31,7 +32,7 @@ export class Threads<Module extends Functions<Module>> {
       maxThreads,
       idleTimeout: 300_000,
       resourceLimits,
-      execArgv: [],
+      execArgv: THREAD_FLAGS,
     });
     this.pool.on("error", console.error);
   }
