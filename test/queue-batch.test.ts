@@ -27,7 +27,7 @@ describe.skipIf(!redisPath)("a batch on a real Redis and two worker processes", 
     return { redis, workers, result };
   }
 
-  test("gives what one thread gives, with each study run once", async () => {
+  test("gives what one local worker gives, with each study run once", async () => {
     const { workers, result } = await begin();
     expect(await result).toEqual(local);
     await until(() => answered(...workers).length === local.studies.length);

@@ -21,7 +21,7 @@ export const batchCommand = jobCommand("batch", "run a folder of studies, or swe
   .addOption(queueOption)
   .addHelpText("after", "\nRun again with the same --out, it skips the studies that are finished and unchanged.")
   .action(async (source, options) => {
-    const [{ batchJob, asBatch }, { parseSweep }] = await Promise.all([
+    const [{ batchJob, keepingFinished }, { parseSweep }] = await Promise.all([
       import("../jobs/batch/job.js"),
       import("../jobs/batch/sweep.js"),
     ]);
@@ -32,7 +32,7 @@ export const batchCommand = jobCommand("batch", "run a folder of studies, or swe
       controllers: options.controllers?.map((name) => name.toLowerCase() as ControllerName),
       kva: options.kva?.map(Number),
     };
-    const { studies } = await perform(batchJob, request, asBatch(options));
+    const { studies } = await perform(batchJob, request, keepingFinished(options));
     const failed = studies.filter((entry) => entry.status === "failed");
     if (failed.length > 0) process.exitCode = failed.some((entry) => "fault" in entry) ? EXIT_FAULT : EXIT_BAD_INPUT;
   });

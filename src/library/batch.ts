@@ -7,6 +7,6 @@ import type { Batch } from "../report/batch/entry.js";
  * `failed`; only a bad folder, option or queue throws `InputError`. With `out`, a second call skips what is unchanged.
  */
 export async function runBatch(source: string, options: BatchOptions & RunOptions = {}): Promise<Batch> {
-  const { batchJob, asBatch } = await import("../jobs/batch/job.js");
-  return (await runJob(batchJob, { ...options, source }, asBatch(options))).result;
+  const { batchJob, keepingFinished } = await import("../jobs/batch/job.js");
+  return (await runJob(batchJob, { ...options, source }, keepingFinished(options))).result;
 }

@@ -56,12 +56,12 @@ export const batchJob: Job<BatchRequest, Batch> = async (request, context) => {
   const skipped = runs.length - open.length;
   const advance = counter(context, "Running the studies", runs.length);
   advance(skipped);
-  // Whole studies spread best, since their files are read in parallel too. Only too few of them would leave threads idle.
-  const { lanes } = context;
-  const asOneTask = lanes !== undefined && open.length >= lanes();
+  // Whole studies spread best, since their files are read in parallel too. Only too few of them would leave workers idle.
+  const lanes = (): number => context.lanes?.() ?? 1;
+  const asOneTask = open.length >= lanes();
   await inTurn(
     open,
-    () => (lanes ? 2 * lanes() : 1),
+    () => 2 * lanes(),
     async (i) => {
       entries[i] = await runs[i].perform(asOneTask);
       advance();
@@ -83,8 +83,8 @@ export const batchJob: Job<BatchRequest, Batch> = async (request, context) => {
 };
 batchJob.inProcesses = true;
 
-/** A batch's checkpoints outlast it, as they must for the next run to skip anything. */
-export function asBatch<T extends { readonly out?: string; readonly checkpoints?: string }>(options: T): T {
+/** Options under which a batch's checkpoints outlast it, as they must for the next run to skip anything. */
+export function keepingFinished<T extends { readonly out?: string; readonly checkpoints?: string }>(options: T): T {
   const { out, checkpoints = out === undefined ? undefined : join(out, "finished") } = options;
   return { ...options, checkpoints };
 }
