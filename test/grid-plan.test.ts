@@ -255,7 +255,7 @@ describe("the AC year on random meshes", () => {
     "the screen finds a voltage that only one outage in one step breaks (taps: %s)",
     async (taps) => {
       // In the last three, the worst voltage is not in the step in which the lost branch carries most.
-      for (const seed of [1, 2, 95, 119, 127, 143]) {
+      for (const seed of [1, 2, 3, 95, 119, 127, 143]) {
         const input = meshStudy(meshes, seed, { taps });
         const { minVm, maxVm } = (await check(input, { minVm: 0.5, maxVm: 1.5, everyOutageHour: true })).verdict;
         const { problems } = (await check(input, { minVm: minVm + 1e-3, maxVm: maxVm - 1e-3 })).verdict;
