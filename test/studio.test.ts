@@ -188,6 +188,8 @@ describe.skipIf(!chromiumPath)("the studio in Chromium", () => {
     await upload("grid", parkFiles({ powerFactr: 1 }));
     await page.getByRole("button", { name: /powerFactr/ }).press("Enter");
     await see("Did you mean");
+    // The focus follows to the fault a moment later, and would take a key that is pressed just then.
+    await page.locator(".stray:focus").waitFor();
     await button("Remove powerFactr").press("Enter");
     await see("The study is ready to run");
     await link("YAML").press("Enter");
