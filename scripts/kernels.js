@@ -5,12 +5,14 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { basename, dirname, join, relative } from "node:path";
 
 const FLAGS = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd", "--importMemory", "--use", "abort="];
+// Warning 112 is about vectors passed to JavaScript, but is also given for those passed between the files of a kernel.
+const QUIET = ["--disableWarning", "112"];
 const CACHE = "node_modules/.cache/kernels";
 
 async function compile(folder) {
   const { default: asc } = await import("assemblyscript/asc");
   let bytes;
-  const { error } = await asc.main([join(folder, "index.ts"), "--outFile", "kernels.wasm", ...FLAGS], {
+  const { error } = await asc.main([join(folder, "index.ts"), "--outFile", "kernels.wasm", ...FLAGS, ...QUIET], {
     stderr: process.stderr,
     writeFile(_name, content) {
       bytes = content;

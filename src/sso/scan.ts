@@ -39,14 +39,18 @@ export function scanImpedance(solver: ModeSolver, point: OperatingPoint, bus: Bu
   const index = busIndex(system.network, bus);
   const node = circuit.nodeOf[index];
   if (node === GROUND) throw new InputError(`No generator supplies bus ${bus}.`, "Scan another bus.");
-  const matrix = new NodalMatrix(circuit, deviceNodes, capacitorsOf(point), omegaOf(system), node);
+  const matrix = new NodalMatrix(circuit, deviceNodes, capacitorsOf(point), omegaOf(system));
   const loading = solver.loading(point);
   const points = fAbcHz.map((hz) => complex(OFF_AXIS, 2 * Math.PI * (hz - system.gridHz)));
-  const seen = (sizes: Float64Array): Complex[] =>
-    points.map((s) => {
-      const [re, im] = matrix.eliminate(s, { ...loading, sizes }).subarray(2 * matrix.pivots.size - 2);
-      return complex(-re, -im);
+  const injection = new Float64Array(4 * matrix.size).with(4 * node, 1);
+  const seen = (sizes: Float64Array): Complex[] => {
+    const sized = { ...loading, sizes };
+    return points.map((s) => {
+      matrix.eliminate(s, sized);
+      const [re, im] = matrix.solve(injection).subarray(4 * node);
+      return complex(re, im);
     });
+  };
 
   const own = [...deviceNodes.keys()].filter((f) => deviceNodes[f] === node && loading.sizes[f] > 0);
   const admittance = (f: number, s: Complex): Complex => {

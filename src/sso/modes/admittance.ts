@@ -3,6 +3,7 @@ import { eigenvalues } from "../../numerics/eigenvalues.js";
 import { MatrixFraction } from "../../numerics/matrix-fraction.js";
 import type { Unit } from "../devices/device.js";
 import { emptyModel, linearise, type StateSpace } from "../devices/linearise.js";
+import { heap, kernels, SEQUENCE_PLACES, SPARE_BLOCK, SPARE_COEFFICIENTS } from "./kernels.js";
 import { DAMPED_SIGMA } from "./mode.js";
 
 /** A pole further left than this, in 1/s, is too far from the contour to hide a mode between two of its samples. */
@@ -25,7 +26,7 @@ export interface Survey {
 export class DeviceAdmittance {
   /** After `evaluate`: Y₊₊, Y₊₋, Y₋₊ and Y₋₋, each as its real and imaginary part. */
   readonly sequences = new Float64Array(8);
-  private readonly fraction: MatrixFraction;
+  readonly fraction: MatrixFraction;
   /** Its poles are moved right by the margin of damping, so that one test of stability covers that margin too. */
   private readonly shifted: StateSpace;
   private found: Complex[] | undefined;
@@ -85,24 +86,10 @@ export class DeviceAdmittance {
   }
 
   evaluate(s: Complex): void {
-    const y = this.sequences;
-    // The response [[a, b], [c, d]] is of the current that leaves the unit, hence the minus sign.
-    this.fraction.evaluate(s.re - DAMPED_SIGMA, s.im, y);
-    const sumRe = -0.5 * (y[0] + y[6]);
-    const sumIm = -0.5 * (y[1] + y[7]);
-    const differenceRe = -0.5 * (y[0] - y[6]);
-    const differenceIm = -0.5 * (y[1] - y[7]);
-    const skewRe = -0.5 * (y[4] - y[2]);
-    const skewIm = -0.5 * (y[5] - y[3]);
-    const crossRe = -0.5 * (y[4] + y[2]);
-    const crossIm = -0.5 * (y[5] + y[3]);
-    y[0] = sumRe - skewIm;
-    y[1] = sumIm + skewRe;
-    y[2] = differenceRe - crossIm;
-    y[3] = differenceIm + crossRe;
-    y[4] = differenceRe + crossIm;
-    y[5] = differenceIm - crossRe;
-    y[6] = sumRe + skewIm;
-    y[7] = sumIm - skewRe;
+    const { fraction, sequences } = this;
+    for (let k = 0; k < 8; k++) heap[SPARE_BLOCK / 8 + k] = 0;
+    heap.set(fraction.coefficients, SPARE_COEFFICIENTS / 8);
+    kernels.stampDevice(SPARE_BLOCK, 1, SPARE_COEFFICIENTS, fraction.terms, s.re - DAMPED_SIGMA, s.im);
+    for (let k = 0; k < 8; k++) sequences[k] = heap[SPARE_BLOCK / 8 + SEQUENCE_PLACES[k]];
   }
 }

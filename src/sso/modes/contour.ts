@@ -1,6 +1,7 @@
 import { abs, add, type Complex, scale, sub } from "../../numerics/complex.js";
 import { argMax } from "../../numerics/vectors.js";
 import type { Characteristic, Sample } from "./characteristic.js";
+import { claim, heap, kernels, spare } from "./kernels.js";
 
 // The argument principle, on the upper half of a contour that runs clockwise from the real axis. The phase of the
 // characteristic function is followed factor by factor, so the samples needed hardly depend on the network's size.
@@ -11,7 +12,6 @@ import type { Characteristic, Sample } from "./characteristic.js";
 
 /** A factor is slow on a segment if it changes by less than this fraction of its size. */
 const SLOW = 0.5;
-const SLOW_FOURTH = SLOW ** 4;
 /** The most that the fast factors may turn together, in radians, and the most that the log of their size may change. */
 const MAX_TURN = 1.5;
 const MAX_GAIN = 2;
@@ -41,9 +41,6 @@ export function stations(corners: readonly Complex[], omega0: number): Complex[]
   return points;
 }
 
-/** Working arrays: the known factors at the two ends of a segment. */
-let [starts, ends] = [new Float64Array(), new Float64Array()];
-
 /** How the characteristic function changes between two samples. */
 export class Segment {
   readonly length: number;
@@ -62,52 +59,38 @@ export class Segment {
     readonly to: Sample,
   ) {
     this.length = abs(sub(to.s, from.s));
-    this.include(from.pivots, to.pivots, from.pivots.length);
+    const count = from.pivots.length;
+    claim(8 * spare, 2 * count);
+    heap.set(from.pivots, spare);
+    heap.set(to.pivots, spare + count);
+    this.include(count);
   }
 
-  /** Includes factors that go from `p` to `q`. */
-  private include(p: Float64Array, q: Float64Array, length: number): void {
-    // The slow factors' changes are multiplied up for as long as their product stays in the right half plane.
-    let productRe = 1;
-    let productIm = 0;
-    for (let i = 0; i < length; i += 2) {
-      const re = q[i] * p[i] + q[i + 1] * p[i + 1];
-      const im = q[i + 1] * p[i] - q[i] * p[i + 1];
-      const before = p[i] * p[i] + p[i + 1] * p[i + 1];
-      const after = q[i] * q[i] + q[i + 1] * q[i + 1];
-      const change = before + after - 2 * re;
-      if (!(change * change < SLOW_FOURTH * before * after)) {
-        this.turn += Math.atan2(im, re);
-        this.gain += 0.5 * Math.log(after / before);
-        continue;
-      }
-      const tangent = im / re;
-      const next = productRe - productIm * tangent;
-      productIm += productRe * tangent;
-      productRe = next;
-      if (next > 0 && next < 1e100) continue;
-      this.slowTurn += Math.atan2(productIm, next);
-      productRe = 1;
-      productIm = 0;
-    }
-    this.slowTurn += Math.atan2(productIm, productRe);
+  /** Includes the factors in the kernels' spare memory: `count` numbers at the start, and as many at the end. */
+  private include(count: number): void {
+    kernels.compare(8 * spare, 8 * (spare + count), count / 4, SLOW);
+    this.slowTurn += heap[0];
+    this.turn += heap[1];
+    this.gain += 0.5 * Math.log(heap[2]);
   }
 
   /** Includes the known factors that have been added since the last call. */
   update({ known }: Characteristic): void {
-    const length = 2 * (known.length - this.included);
-    if (length === 0) return;
-    if (starts.length < length) [starts, ends] = [new Float64Array(2 * length), new Float64Array(2 * length)];
-    for (let i = 0; i < length; i += 2) {
+    if (this.included === known.length) return;
+    // The kernel takes factors in pairs, so a constant one may fill the last.
+    const count = 4 * Math.ceil((known.length - this.included) / 2);
+    claim(8 * spare, 2 * count);
+    heap.fill(1, spare, spare + 2 * count);
+    for (let i = spare; this.included < known.length; i += 2) {
       const { at, power } = known[this.included++];
       const a = power > 0 ? this.from.s : this.to.s;
       const b = power > 0 ? this.to.s : this.from.s;
-      starts[i] = a.re - at.re;
-      starts[i + 1] = a.im - at.im;
-      ends[i] = b.re - at.re;
-      ends[i + 1] = b.im - at.im;
+      heap[i] = a.re - at.re;
+      heap[i + 1] = a.im - at.im;
+      heap[i + count] = b.re - at.re;
+      heap[i + count + 1] = b.im - at.im;
     }
-    this.include(starts, ends, length);
+    this.include(count);
   }
 
   get isResolved(): boolean {
@@ -134,14 +117,15 @@ export interface WindingPivot {
  */
 function uncancelled(windings: Int32Array, parents: Int32Array): Set<number> {
   const arriving = new Map<number, number[]>();
-  for (let k = 0; k < parents.length; k++) {
+  for (let k = 0; k < 2 * parents.length; k++) {
     const winding = windings[2 * k];
     if (winding <= 0 && !arriving.has(k)) continue;
     const zeros = (arriving.get(k) ?? []).sort((a, b) => a - b);
     const passed = winding < 0 ? zeros.slice(0, winding) : zeros.concat(Array(winding).fill(2 * k));
-    arriving.set(parents[k], passed.concat(arriving.get(parents[k]) ?? []));
+    const parent = k % 2 === 0 ? k + 1 : 2 * parents[k >> 1];
+    arriving.set(parent, passed.concat(arriving.get(parent) ?? []));
   }
-  return new Set(arriving.get(parents.length));
+  return new Set(arriving.get(2 * parents.length));
 }
 
 export class Contour {
@@ -202,7 +186,7 @@ export class Contour {
         if (isClockwise && wasBelow) crossings.set(i, segment);
       }
     }
-    const lasting = uncancelled(windings, this.f.matrix.pivots.parents);
+    const lasting = uncancelled(windings, this.f.matrix.pattern.parents);
     const found: WindingPivot[] = [];
     for (let i = 0; i < windings.length; i += 2) {
       if (windings[i] <= 0) continue;

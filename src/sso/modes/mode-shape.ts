@@ -25,9 +25,9 @@ export const entryOf = (vector: Float64Array, unknown: number, sequence: number)
 
 /** One step of inverse iteration on each side. The slope of 1/(bᵀA⁻¹b) gives the scale. */
 export function modeShape(matrix: NodalMatrix, loading: Loading, root: Complex): ModeShape {
-  const { pivots, capacitors } = matrix;
-  const probe = probes.get(pivots.size) ?? tabulate(2 * pivots.size, (i) => Math.sin(1 + i * i));
-  probes.set(pivots.size, probe);
+  const { size, capacitors } = matrix;
+  const probe = probes.get(size) ?? tabulate(4 * size, (i) => Math.sin(1 + i * i));
+  probes.set(size, probe);
   const response = (x: Float64Array): Complex => {
     let [re, im] = [0, 0];
     for (let i = 0; i < x.length; i += 2) {
@@ -37,9 +37,9 @@ export function modeShape(matrix: NodalMatrix, loading: Loading, root: Complex):
     return complex(re, im);
   };
   matrix.eliminate(add(root, complex(0, 2 * BESIDE)), loading);
-  const far = response(pivots.solve(probe));
+  const far = response(matrix.solve(probe));
   matrix.eliminate(add(root, complex(0, BESIDE)), loading);
-  const [right, left] = [pivots.solve(probe), pivots.solve(probe, true)];
+  const [right, left] = [matrix.solve(probe), matrix.solve(probe, true)];
   const near = response(right);
   const { re, im } = div(mul(far, complex(0, BESIDE)), mul(near, sub(near, far)));
   for (let i = 0; i < left.length; i += 2) {

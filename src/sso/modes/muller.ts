@@ -58,8 +58,8 @@ export class Followed {
   /** The pivots of the capacitors that are eliminated last, which have a zero for each series resonance. */
   resonances(): this {
     const { matrix, known } = this.f;
-    const { omega0, trailing, pivots } = matrix;
-    for (let k = 1; k <= 2 * trailing; k++) this.pivot(2 * (pivots.size - k));
+    const { omega0, trailing, size } = matrix;
+    for (let k = 1; k <= 2 * trailing; k++) this.pivot(2 * (2 * size - k));
     for (let k = 0; k < trailing; k++) this.known.add({ at: complex(-OFFSET * omega0, omega0), power: 1 });
     for (const factor of known) if (factor.power < 0 && factor.at.im > omega0 / 6) this.known.add(factor);
     this.hasLast = true;

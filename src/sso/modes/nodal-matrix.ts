@@ -1,15 +1,21 @@
-import { type Complex, complex, conj, mul } from "../../numerics/complex.js";
-import { ComplexPivots, type Term } from "../../numerics/complex-pivots.js";
-import { type CircuitValues, type DynamicCircuit, GROUND } from "../circuit.js";
+import type { Complex } from "../../numerics/complex.js";
+import { MAX_TERMS, type MatrixFraction } from "../../numerics/matrix-fraction.js";
+import type { CircuitValues, DynamicCircuit } from "../circuit.js";
+import { BlockPattern } from "./block-pattern.js";
+import { BLOCK_BYTES, claim, heap, integers, kernels, MATRIX_START, SEQUENCE_PLACES } from "./kernels.js";
+import { DAMPED_SIGMA } from "./mode.js";
+import { endsOf, GROUNDED_WORDS, LINK_WORDS, pairsOf, stampLists } from "./stamp-lists.js";
 
 // A dq quantity at s is two sequences in the phases, at q₊ = s/ω₀ + j and q₋ = s/ω₀ − j. The network keeps them apart
 // and the devices couple them. The unknowns, once for each sequence, are the node voltages and the voltages across the
-// series capacitors. The determinant vanishes at the system's modes.
+// series capacitors. The determinant vanishes at the system's modes. There is no row pivoting.
 
 export interface Admittance {
   /** After `evaluate`: Y₊₊, Y₊₋, Y₋₊ and Y₋₋, each as its real and imaginary part. */
   readonly sequences: Float64Array;
   evaluate(s: Complex): void;
+  /** The current that leaves the unit, as a function of s − `DAMPED_SIGMA`. With it, the matrix needs no `evaluate`. */
+  readonly fraction?: MatrixFraction;
 }
 
 /** The circuit and devices whose matrix is wanted. A device of size zero is absent. */
@@ -22,91 +28,127 @@ export interface Loading {
 /** Up to this many capacitors are eliminated last, which gathers their resonances in the last pivots. More would fill in. */
 const MAX_TRAILING = 4;
 
+type List = "rows" | "columns" | "targets" | "shunts" | "grounded" | "links" | "devices";
+type Region = List | "pivots" | "vector" | "r" | "x" | "g" | "b" | "sizes" | "coefficients" | "end";
+
+/** What the kernels' memory holds. */
+interface Loaded {
+  readonly matrix: NodalMatrix;
+  values?: CircuitValues;
+  /** The revision of each device's matrix fraction. */
+  readonly revisions: number[];
+  /** The devices that have no matrix fraction. */
+  evaluated: number[];
+  pivots: Float64Array;
+}
+let loaded: Loaded | undefined;
+
 export class NodalMatrix {
-  readonly pivots: ComplexPivots;
+  /** The number of unknowns in each sequence. Each has two pivots, that of the + sequence first. */
+  readonly size: number;
   /** The number of capacitors whose pivots come last. */
   readonly trailing: number;
+  readonly pattern: BlockPattern;
+  private readonly lists: Record<List, Int32Array>;
+  /** The address of each region in the kernels' memory. */
+  private readonly at: Record<Region, number>;
 
-  /** With `probe`, the last pivot is minus the impedance that the + sequence meets at that node. */
   constructor(
-    private readonly circuit: DynamicCircuit,
-    private readonly deviceNodes: readonly number[],
+    circuit: DynamicCircuit,
+    deviceNodes: readonly number[],
     /** The elements that have a capacitor. */
     readonly capacitors: readonly number[],
     readonly omega0: number,
-    probe?: number,
   ) {
-    // The coefficients are, for each sequence, the admittance of each unknown to ground and that of each element; then
-    // the four admittances of each device, and a 1.
-    const unknowns = circuit.size + capacitors.length;
-    const terms: Term[] = [];
-    const one = complex(1);
-    for (let i = 0; i < 2 * unknowns; i++) terms.push({ row: i, column: i, coefficient: i, weight: one });
-    const unknownOf = new Map(capacitors.map((k, c) => [k, circuit.size + c]));
-    let next = 2 * unknowns;
-    for (const [k, { from, to, fromWeight, toWeight }] of circuit.elements.entries()) {
-      const ends = [
-        { at: from, weight: fromWeight },
-        { at: to, weight: complex(-toWeight) },
-        { at: unknownOf.get(k) ?? GROUND, weight: complex(-1) },
-      ].filter(({ at }) => at !== GROUND);
-      for (const row of ends) {
-        for (const column of ends) {
-          // A phase shift turns the − sequence the other way.
-          const weight = mul(conj(row.weight), column.weight);
-          terms.push({ row: 2 * row.at, column: 2 * column.at, coefficient: next, weight });
-          terms.push({ row: 2 * row.at + 1, column: 2 * column.at + 1, coefficient: next + 1, weight: conj(weight) });
-        }
-      }
-      next += 2;
-    }
-    for (const node of deviceNodes) {
-      for (let entry = 0; entry < 4; entry++) {
-        terms.push({ row: 2 * node + (entry >> 1), column: 2 * node + (entry & 1), coefficient: next++, weight: one });
-      }
-    }
+    const size = circuit.size + capacitors.length;
+    const elements = endsOf(circuit, capacitors);
+    const edges = elements.flatMap(pairsOf).map(([i, j]) => [i.at, j.at] as const);
     this.trailing = capacitors.length <= MAX_TRAILING ? capacitors.length : 0;
-    if (probe === undefined) this.pivots = new ComplexPivots(2 * unknowns, next + 1, terms, 2 * this.trailing);
-    else {
-      terms.push({ row: 2 * probe, column: 2 * unknowns, coefficient: next, weight: one });
-      terms.push({ row: 2 * unknowns, column: 2 * probe, coefficient: next, weight: one });
-      this.pivots = new ComplexPivots(2 * unknowns + 1, next + 1, terms, 1);
-    }
+    const pattern = new BlockPattern(size, edges, deviceNodes, this.trailing);
+    [this.size, this.pattern] = [size, pattern];
+    const { rows, columns, targets } = pattern;
+    const shunts = pattern.placeOf.map((_, i) => pattern.address(i, i));
+    const devices = Int32Array.from(deviceNodes.flatMap((node) => [shunts[node], 0, 0]));
+    this.lists = { rows, columns, targets, shunts, devices, ...stampLists(elements, pattern) };
+    const bytes = {
+      ...{ pivots: 32 * size, vector: 32 * size, g: 8 * size, b: 8 * size },
+      ...{ r: 8 * elements.length, x: 8 * elements.length, sizes: 8 * deviceNodes.length },
+      ...Object.fromEntries(Object.entries(this.lists).map(([name, list]) => [name, list.byteLength])),
+      ...{ coefficients: BLOCK_BYTES * MAX_TERMS * deviceNodes.length, end: 0 },
+    };
+    let next = pattern.end;
+    const addresses = Object.entries(bytes).map(([name, length]) => {
+      const address = next;
+      next += BLOCK_BYTES * Math.ceil(length / BLOCK_BYTES);
+      return [name, address];
+    });
+    this.at = Object.fromEntries(addresses);
   }
 
-  /** Builds the matrix at `s` and eliminates it. Returns the pivots, in an array that the next call of any matrix reuses. */
-  eliminate(s: Complex, { values: { r, x, xc, g, b }, admittances, sizes }: Loading): Float64Array {
-    const { capacitors } = this;
-    const { size } = this.circuit;
-    const y = this.pivots.coefficients();
+  /** Copies into the kernels' memory whatever it does not hold yet. */
+  private load({ values, admittances, sizes }: Loading): Loaded {
+    const { at, size, capacitors } = this;
+    if (loaded?.matrix !== this) {
+      claim(at.end, 0);
+      for (const [name, list] of Object.entries(this.lists)) integers.set(list, at[name as List] / 4);
+      heap.fill(0, at.g / 8, at.g / 8 + size);
+      loaded = { matrix: this, revisions: [], evaluated: [], pivots: new Float64Array() };
+    }
+    // Growth of the memory empties its earlier views.
+    if (loaded.pivots.length === 0) loaded.pivots = heap.subarray(at.pivots / 8, at.pivots / 8 + 4 * size);
+    if (loaded.values !== values) {
+      loaded.values = values;
+      for (const name of ["r", "x", "g", "b"] as const) heap.set(values[name], at[name] / 8);
+      for (const [c, k] of capacitors.entries()) heap[at.b / 8 + values.b.length + c] = 1 / values.xc[k];
+    }
+    loaded.evaluated = [];
+    for (let d = 0; d < sizes.length; d++) {
+      const { fraction } = admittances[d];
+      heap[at.sizes / 8 + d] = fraction ? sizes[d] : 0;
+      if (!fraction && sizes[d] !== 0) loaded.evaluated.push(d);
+      if (!fraction || fraction.revision === loaded.revisions[d]) continue;
+      const address = at.coefficients + BLOCK_BYTES * MAX_TERMS * d;
+      heap.set(fraction.coefficients, address / 8);
+      integers[at.devices / 4 + 3 * d + 1] = address;
+      integers[at.devices / 4 + 3 * d + 2] = fraction.terms;
+      loaded.revisions[d] = fraction.revision;
+    }
+    return loaded;
+  }
+
+  /**
+   * Builds the matrix at `s` and eliminates it. Returns the pivots, whose product is the determinant, as real and
+   * imaginary parts in an array that the next call of any matrix reuses.
+   */
+  eliminate(s: Complex, loading: Loading): Float64Array {
+    const { at, size, lists, pattern } = this;
+    const { evaluated, pivots } = this.load(loading);
     const re = s.re / this.omega0;
     const plus = s.im / this.omega0 + 1;
     const minus = s.im / this.omega0 - 1;
-    let at = 0;
-    for (let i = 0; i < size + capacitors.length; i++, at += 4) {
-      const susceptance = i < size ? b[i] : 1 / xc[capacitors[i - size]];
-      y[at] = y[at + 2] = (i < size ? g[i] : 0) + re * susceptance;
-      y[at + 1] = plus * susceptance;
-      y[at + 3] = minus * susceptance;
+    heap.fill(0, MATRIX_START / 8, pattern.end / 8);
+    kernels.stampShunts(at.shunts, size, at.g, at.b, re, plus, minus);
+    kernels.stampGrounded(at.grounded, lists.grounded.length / GROUNDED_WORDS, at.r, at.x, re, plus, minus);
+    kernels.stampLinks(at.links, lists.links.length / LINK_WORDS, at.r, at.x, re, plus, minus);
+    kernels.stampDevices(at.devices, loading.sizes.length, at.sizes, s.re - DAMPED_SIGMA, s.im);
+    for (const d of evaluated) {
+      const [admittance, block] = [loading.admittances[d], lists.devices[3 * d] / 8];
+      admittance.evaluate(s);
+      for (let k = 0; k < 8; k++) heap[block + SEQUENCE_PLACES[k]] += loading.sizes[d] * admittance.sequences[k];
     }
-    for (let k = 0; k < x.length; k++, at += 4) {
-      const reactance = x[k];
-      const resistance = r[k] + re * reactance;
-      const perPlus = reactance && 1 / (resistance * resistance + plus * plus * reactance * reactance);
-      const perMinus = reactance && 1 / (resistance * resistance + minus * minus * reactance * reactance);
-      y[at] = resistance * perPlus;
-      y[at + 1] = -plus * reactance * perPlus;
-      y[at + 2] = resistance * perMinus;
-      y[at + 3] = -minus * reactance * perMinus;
-    }
-    for (let d = 0; d < this.deviceNodes.length; d++) {
-      const scale = sizes[d];
-      if (scale) admittances[d].evaluate(s);
-      const { sequences } = admittances[d];
-      for (let part = 0; part < 8; part++) y[at++] = scale && scale * sequences[part];
-    }
-    y[at] = 1;
-    y[at + 1] = 0;
-    return this.pivots.eliminate();
+    kernels.eliminate(MATRIX_START, size, pattern.lower, at.rows, at.targets, at.pivots);
+    return pivots;
+  }
+
+  /** Solves A·x = `b`, or Aᵀ·x = `b`, straight after `eliminate`. Each unknown has its + and then its − sequence. */
+  solve(b: Float64Array, transposed = false): Float64Array {
+    const { at, size, pattern } = this;
+    const x = new Float64Array(4 * size);
+    const placeOf = (i: number): number =>
+      at.vector / 8 + 4 * pattern.placeOf[i >> 2] + ((i & 1) << 1) + ((i & 2) >> 1);
+    for (let i = 0; i < x.length; i++) heap[placeOf(i)] = b[i];
+    kernels.solve(MATRIX_START, size, pattern.lower, at.rows, at.columns, at.vector, Number(transposed));
+    for (let i = 0; i < x.length; i++) x[i] = heap[placeOf(i)];
+    return x;
   }
 }

@@ -4,6 +4,8 @@
 // named by its column. Every variable and output gets two polynomials, one for each free variable, whose coefficients
 // are interleaved from s⁰ up.
 
+export { respond } from "./response";
+
 /** The staircase's two chains alternate, unless the next chain's pivot is smaller than the other's by this factor. */
 const PIVOT_BIAS: f64 = 1e4;
 /** States coupled to the inputs more weakly than this, relative to the largest entry of B, count as uncontrollable. */

@@ -1,0 +1,31 @@
+// Two complex numbers at a time: one vector holds their real parts, and the next their imaginary parts.
+
+export function productRe(aRe: v128, aIm: v128, bRe: v128, bIm: v128): v128 {
+  return f64x2.sub(f64x2.mul(aRe, bRe), f64x2.mul(aIm, bIm));
+}
+
+export function productIm(aRe: v128, aIm: v128, bRe: v128, bIm: v128): v128 {
+  return f64x2.add(f64x2.mul(aRe, bIm), f64x2.mul(aIm, bRe));
+}
+
+/** The squared magnitudes. */
+export function norms(re: v128, im: v128): v128 {
+  return f64x2.add(f64x2.mul(re, re), f64x2.mul(im, im));
+}
+
+export function swapped(a: v128): v128 {
+  return v128.shuffle<f64>(a, a, 1, 0);
+}
+
+export function firsts(a: v128, b: v128): v128 {
+  return v128.shuffle<f64>(a, b, 0, 2);
+}
+
+export function seconds(a: v128, b: v128): v128 {
+  return v128.shuffle<f64>(a, b, 1, 3);
+}
+
+export function addTo(at: usize, re: v128, im: v128): void {
+  v128.store(at, f64x2.add(v128.load(at), re));
+  v128.store(at, f64x2.add(v128.load(at, 16), im), 16);
+}

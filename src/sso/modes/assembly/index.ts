@@ -1,0 +1,3 @@
+export { eliminate, solve } from "./elimination";
+export { compare } from "./phase";
+export { stampDevice, stampDevices, stampGrounded, stampLinks, stampShunts } from "./stamps";
