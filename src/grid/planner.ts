@@ -2,6 +2,7 @@ import { type Context, withProgress } from "../core/context.js";
 import { LpSolver, loadHighs } from "../numerics/lp-solver.js";
 import { type Check, checkPlan } from "./check/check.js";
 import { faultConditions } from "./check/fault-levels.js";
+import { CheckedAreas } from "./checked-areas.js";
 import { totalOf } from "./costs.js";
 import { kindOf, type Measure, offerOf, type Plan, planKey, slotOf } from "./measures/kinds.js";
 import type { Diagnosis } from "./measures/measure.js";
@@ -65,6 +66,7 @@ export class Planner implements Ground {
   rounds = 0;
   /** A search has run out of time. Each later one solves the master once, and checks that plan. */
   hasTimedOut = false;
+  private readonly areas: CheckedAreas;
   private searched: Limits;
   private solved: SolvedComponents = new Map();
   private readonly margins = new Map<string, number>();
@@ -77,6 +79,7 @@ export class Planner implements Ground {
     readonly solver: LpSolver,
   ) {
     this.bare = checkPlan(study, [], []);
+    this.areas = new CheckedAreas(study, this.bare);
     this.around = new Surroundings(this.bare);
     this.views = viewsOf(this.bare);
     this.diagnosis = { check: this.bare, violated: this.views.filter(({ isViolated }) => isViolated) };
@@ -157,7 +160,7 @@ export class Planner implements Ground {
   /** Checks a plan, and takes what its AC year shows into the model. Tells whether the model has changed. */
   private async check({ plan, found }: Proposal, learns: boolean): Promise<[Verification, boolean]> {
     this.rounds++;
-    const checked = await verify(this, plan, this.searched, found.violation > 0);
+    const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
     this.verified.set(planKey(plan), checked);
     if (!learns) return [checked, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
@@ -254,10 +257,12 @@ export class Planner implements Ground {
     const shared = { model: master.model(), learning: learningOf(study.search) };
     const checks = new Map<string, Promise<Checked>>([...this.verified].map(([key, it]) => [key, Promise.resolve(it)]));
     const check = async (plan: Plan): Promise<Checked> => {
-      const { schedules, shortfall } = dispatched(this, plan, searched);
+      // The checks end in any order, so none may build on another.
+      const areas = new CheckedAreas(study, this.bare);
+      const { schedules, shortfall } = dispatched(this, areas, plan, searched);
       const verdict = await context.run(checkTask, { study, plan, schedules });
       const isFinal = verdict.problems.length === 0 || schedules.length === 0 || shortfall > 0 || this.givenUp.size > 0;
-      return isFinal ? priced(this, plan, schedules, verdict) : verify(this, plan, searched, false);
+      return isFinal ? priced(this, plan, schedules, verdict) : verify(this, areas, plan, searched, false);
     };
     const work = searches.map(async (search) => {
       const found = await context.run(searchTask, { ...search, ...shared });

@@ -1,6 +1,7 @@
 import type { Context } from "../core/context.js";
 import { sum } from "../numerics/vectors.js";
-import { type Check, checkPlan, type Verdict } from "./check/check.js";
+import type { Check, Verdict } from "./check/check.js";
+import type { CheckedAreas } from "./checked-areas.js";
 import { added, type Costs, NO_COSTS, totalOf } from "./costs.js";
 import { kindOf, type Measure, type Operated, type Plan } from "./measures/kinds.js";
 import { excessOf, isPinned, type Limit } from "./model/limit.js";
@@ -78,26 +79,30 @@ export function priced(
   return { plan, schedules, verdict, costs, investment: sum(accounts.map(({ price }) => price)) };
 }
 
-/** Dispatches a plan against `limits`, with the margins of a pass. */
+/** Dispatches a plan against `limits`, with the margins of a pass. Areas that are known to hold keep their schedules. */
 export function dispatched(
   ground: Ground,
+  areas: CheckedAreas,
   plan: Plan,
   limits: Limits,
   pass = 0,
   isEstimate = false,
 ): ReturnType<typeof operate> {
+  const held = areas.heldUnder(plan);
   const { study, offer } = ground;
   const standing = offer.filter((it) => kindOf(it).operation?.standing);
   const regulates = study.network.branches.some(({ tapChanger }) => tapChanger?.holds);
   const chosen = chosenIn(plan);
   const share = Math.min(FIRST_MARGIN * 3 ** Math.max(0, pass - 1), Math.max(FIRST_MARGIN, study.search.margin));
   const loaded = [...limits.values()].flatMap((limit): Loaded[] => {
-    if (ground.isGivenUp(limit)) return [];
+    if (held[limit.area] || ground.isGivenUp(limit)) return [];
     const isCheap = regulates && limit.q && !standing.some((it) => affects(limit, it));
     const margin = limit.size * Math.max(share, isCheap ? Math.min(TAP_MARGIN, study.search.margin) : 0);
     return [{ limit, excess: excessOf(limit, chosen), margin }];
   });
-  return operate({ ...ground, measures: [...plan, ...standing] }, loaded, isEstimate);
+  const measures = [...plan, ...standing].filter(({ bus }) => !held[areas.areaOf(bus)]);
+  const { schedules, ...missed } = operate({ ...ground, measures }, loaded, isEstimate);
+  return { ...missed, schedules: [...held.flatMap((it) => it ?? []), ...schedules] };
 }
 
 /** A limit whose excess under `plan` is at least `earlier`'s in every step. */
@@ -111,8 +116,14 @@ function raisedTo(limit: Limit, earlier: Limit | undefined, plan: Plan): Limit {
  * Dispatches a plan, checks it by AC power flow, and renews the sensitivities from that year until the dispatch holds.
  * Taps make the year discontinuous, so from the third pass on each step keeps the worst excess that it has shown.
  */
-export async function verify(ground: Ground, plan: Plan, known: Limits, isLost: boolean): Promise<Verification> {
-  const { study, bare, offer, context } = ground;
+export async function verify(
+  ground: Ground,
+  areas: CheckedAreas,
+  plan: Plan,
+  known: Limits,
+  isLost: boolean,
+): Promise<Verification> {
+  const { bare, offer, context } = ground;
   const [read, raised] = [new Map<string, Limit>(), new Map<string, Limit>()];
   const isOperated = [...plan, ...offer.filter((it) => kindOf(it).operation?.standing)].some(
     (it) => kindOf(it).operation,
@@ -124,13 +135,13 @@ export async function verify(ground: Ground, plan: Plan, known: Limits, isLost: 
     await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES);
     // The plan's own AC years supersede the copies that were read from other plans.
     const limits = new Map([...known, ...raised].filter(([, it]) => pass === 0 || !isPinned(it)));
-    const { schedules, ...missed } = dispatched(ground, plan, limits, pass, isLost);
+    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, pass, isLost);
     if (missed.shortfall > 0 && pass > 0) {
       conflicting = new Set(missed.conflicting);
       break;
     }
     const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
-    const check = plan.length + schedules.length > 0 ? checkPlan(study, plan, schedules, watched) : bare;
+    const check = areas.check(plan, schedules, watched);
     const views = viewsOf(check, limits);
     for (const [key, limit] of linearise(views, offer)) {
       raised.set(key, pass > 0 ? raisedTo(limit, raised.get(key), plan) : limit);
@@ -147,8 +158,12 @@ export async function verify(ground: Ground, plan: Plan, known: Limits, isLost: 
       !(problems.some(isNew) || views.some((it) => it.isViolated && !ground.isGivenUp(it.limit)));
     if (holds && (!best || totalOf(last.costs) < totalOf(best.costs))) best = last;
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
-    const mayImprove = pass === 0 && measuresOf(last).length > plan.length;
-    if ((holds && !mayImprove) || !isOperated || isLost) break;
+    const held = areas.heldUnder(plan);
+    const standing = pass === 0 ? measuresOf(last).slice(plan.length) : [];
+    const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
+    const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit.area : []));
+    if (!isLost && !problems.some(isNew)) areas.keep(plan, schedules, new Set([...failing, ...improvable]));
+    if ((holds && improvable.length === 0) || !isOperated || isLost) break;
   }
   return { ...((best ?? last) as Checked), holds: best !== undefined, isLost, read, raised, violated, conflicting };
 }

@@ -21,6 +21,8 @@ export class AreaFlow implements Area {
   /** Its own places of the transformers that regulate, and by step their taps with all in service. */
   private readonly tapped: number[];
   private taps = new Float32Array();
+  /** By step, with all in service. */
+  lossMw = new Float64Array();
   private readonly atTap: Map<number, Branch>[];
   private readonly setStep: (step: number) => void;
   private readonly ends: Int32Array;
@@ -102,9 +104,22 @@ export class AreaFlow implements Area {
     return this.flow.solve();
   }
 
+  /** Makes room for the taps and losses of a year, which begin as those of the `earlier` area. */
+  beginYear(steps: number, earlier?: AreaFlow): void {
+    this.taps = earlier?.taps.slice() ?? new Float32Array(steps * this.tapped.length);
+    this.lossMw = earlier?.lossMw.slice() ?? new Float64Array(steps);
+  }
+
+  /** Whether the same taps were noted here and in `other` for `step`. */
+  hasTapsOf(other: AreaFlow, step: number): boolean {
+    const { tapped, taps } = this;
+    for (let at = step * tapped.length; at < (step + 1) * tapped.length; at++)
+      if (taps[at] !== other.taps[at]) return false;
+    return true;
+  }
+
   /** Notes where the taps stand in `step` with all in service. */
-  keepTaps(step: number, steps: number): void {
-    if (this.taps.length === 0 && this.tapped.length > 0) this.taps = new Float32Array(steps * this.tapped.length);
+  keepTaps(step: number): void {
     const { tapped, taps, flow } = this;
     for (let r = 0; r < tapped.length; r++)
       taps[step * tapped.length + r] = flow.branches[tapped[r]].tapChanger?.position ?? 0;
@@ -112,6 +127,12 @@ export class AreaFlow implements Area {
 
   /** Solves `step` with the taps starting where they were noted, as they would when an outage strikes in that step. */
   solveFromKeptTaps(step: number): boolean {
+    this.restoreTaps(step);
+    return this.solve(step);
+  }
+
+  /** Puts the taps where they were noted in `step`. */
+  restoreTaps(step: number): void {
     const { tapped, taps, flow } = this;
     for (let r = 0; r < tapped.length; r++) {
       const [branch, position] = [flow.branches[tapped[r]], taps[step * tapped.length + r]];
@@ -120,7 +141,6 @@ export class AreaFlow implements Area {
       this.atTap[r].set(position, known);
       flow.setBranch(tapped[r], known);
     }
-    return this.solve(step);
   }
 
   /** The tangent of the angle across branch `n`, net of its shift; very large from 90° on. */

@@ -1,6 +1,7 @@
 import { isInService } from "../../network/model.js";
 import { maximum, minimum, sum } from "../../numerics/vectors.js";
 import type { Operated, Plan } from "../measures/kinds.js";
+import { extremesOf } from "../model/limit.js";
 import { busName, type GridStudy, grownSeries, type LoadCase, loadCasesOf } from "../study.js";
 import { faultProblems } from "./fault-levels.js";
 import { solveIntact, voltageDeviation } from "./intact.js";
@@ -44,6 +45,8 @@ export interface Check {
   readonly verdict: Verdict;
   /** Of the first load case. */
   readonly intact: State;
+  /** Of each load case. */
+  readonly intacts: readonly State[];
   readonly states: readonly State[];
 }
 
@@ -55,7 +58,7 @@ function brokenSteps(study: GridStudy, reading: Reading): number[] {
   return mayPass ? intolerable(study, steps, (t) => magnitude(reading, t) / reading.limit) : steps;
 }
 
-function extremesOf(states: readonly State[]): Extremes {
+function extremesIn(states: readonly State[]): Extremes {
   const solved = states.filter(({ maxVm }) => maxVm > 0);
   return {
     worstLoading: maximum(states.map(({ peakLoading }) => maximum([0, ...peakLoading]))),
@@ -80,15 +83,22 @@ function addUnsupplied(problems: Problems, relief: Relief, intact: State): void 
   });
 }
 
-/** Checks a plan by AC power flow over every step of the planning year, in each load case. */
+/**
+ * Checks a plan by AC power flow over every step of the planning year, in each load case. Steps that are the same as in
+ * an earlier check of the study are taken from its `intacts`.
+ */
 export function checkPlan(
   study: GridStudy,
   plan: Plan,
   schedules: readonly Operated[],
   watched: readonly Watch[] = [],
+  earlier: readonly (readonly State[])[] = [],
 ): Check {
-  const cases = loadCasesOf(study).map((it) => {
-    const solved = solveIntact(new Year(it, plan, schedules));
+  const cases = loadCasesOf(study).map((it, c) => {
+    const solved = solveIntact(
+      new Year(it, plan, schedules),
+      earlier.map((intacts) => intacts[c]),
+    );
     for (const { at, isLow, outage } of watched) if (outage === undefined) solved.state.followVoltage(at, isLow);
     const outages = solveOutages(solved.state.year, solved.state, watched);
     return { ...solved, name: it.loadCase, outages, states: [solved.state, ...outages.states] };
@@ -124,8 +134,8 @@ export function checkPlan(
   const total = (flows: Float32Array[]): Float32Array => intact.estimate(year.units.flat(), flows);
   const verdict: Verdict = {
     ...{ problems: [...problems.list(), ...faultProblems(study, plan)], lossMwh, lossCost, ...relief.total() },
-    ...extremesOf(states),
-    loadCases: cases.flatMap(({ name, states }) => (name ? [{ name, ...extremesOf(states) }] : [])),
+    ...extremesIn(states),
+    loadCases: cases.flatMap(({ name, states }) => (name ? [{ name, ...extremesIn(states) }] : [])),
     voltageDeviation: voltageDeviation(year),
     stations: study.stations
       .map((_, s) => elementOf(s))
@@ -133,8 +143,8 @@ export function checkPlan(
     branchLoadings: new Map(
       year.elements.flatMap(({ branches }, e) => branches.map((k) => [year.network.branches[k].id, peak(intacts, e)])),
     ),
-    lowestVm: year.vm.map((_, i) => minimum(intacts.map((it) => minimum(it.year.vm[i])))),
-    highestVm: year.vm.map((_, i) => maximum(intacts.map((it) => maximum(it.year.vm[i])))),
+    lowestVm: year.vm.map((_, i) => minimum(intacts.map((it) => extremesOf(it.year.vm[i])[0]))),
+    highestVm: year.vm.map((_, i) => maximum(intacts.map((it) => extremesOf(it.year.vm[i])[1]))),
     peakStep: worstStep({ p: total(year.p) }),
     restoredOutages: cases[0].states.flatMap(({ outage, restoration }) =>
       outage && restoration ? [{ outage: outage.id, tie: restoration.tie.id }] : [],
@@ -143,5 +153,5 @@ export function checkPlan(
     taps: intacts.map((it) => new Map(it.year.areas.flatMap((area) => area.tapSchedules(year.steps)))),
     powerFlows: sum(cases.map(({ outages }) => year.steps + outages.solves)),
   };
-  return { verdict, intact, states };
+  return { verdict, intact, intacts, states };
 }

@@ -1,6 +1,9 @@
-import { maximum, minimum } from "../../numerics/vectors.js";
+import { maximum } from "../../numerics/vectors.js";
+import { extremesOf } from "../model/limit.js";
 import { yearHoursPerStep } from "../study.js";
-import { State, TOLERANCE } from "./state.js";
+import type { AreaFlow } from "./area-flow.js";
+import { type EarlierArea, earlierArea } from "./earlier-area.js";
+import { type Reading, State, TOLERANCE } from "./state.js";
 import type { Year } from "./year.js";
 
 /** A current that comes within this share of its limit is followed, so that a dispatch or growth can be held to it. */
@@ -12,47 +15,95 @@ export interface IntactYear {
   readonly lossCost: number;
 }
 
-/** Solves every step with all in service. Taps and shunts carry over from step to step. */
-export function solveIntact(year: Year): IntactYear {
+/** The reverse power of the stations in `area` that have a limit on it. It begins as that of an `earlier` year. */
+function reverseReadings(state: State, area: AreaFlow, earlier?: EarlierArea): (Reading & { sign: number })[] {
+  const { study, elements, steps } = state.year;
+  return elements.flatMap((element) => {
+    const { maxReverseMw: limit, sign = 1 } = study.stations[element.station ?? -1] ?? {};
+    if (limit === undefined || !area.branches.includes(element.branches[0])) return [];
+    const key = `reverse ${element.name}`;
+    const p = earlier?.state.readings.get(key)?.p.slice() ?? new Float32Array(steps);
+    const reading = { kind: "reverse", name: element.name, element, p, limit, sign } as const;
+    state.readings.set(key, reading);
+    return [reading];
+  });
+}
+
+/**
+ * Solves an area's year, and returns the steps without a solution. A step is taken from the `earlier` year if it has the
+ * same injections and starts from the same taps, since it then has the same solution.
+ */
+function solveSteps(state: State, area: AreaFlow, earlier?: EarlierArea): number[] {
+  const { year } = state;
+  const reverse = reverseReadings(state, area, earlier);
+  const failed: number[] = [];
+  area.beginYear(year.steps, earlier?.area);
+  if (earlier) year.reuse(area, earlier);
+  for (let t = 0, last = -1; t < year.steps; t++) {
+    if (earlier && !earlier.changed[t] && (last < t - 1 || t === 0 || area.hasTapsOf(earlier.area, t - 1))) continue;
+    if (last < t - 1) area.restoreTaps(t - 1);
+    last = t;
+    if (!area.solve(t)) {
+      failed.push(t);
+      year.carryOver(area, t);
+      area.keepTaps(t);
+      area.lossMw[t] = 0;
+      continue;
+    }
+    const loadings = area.flow.loadings();
+    year.keep(area, t, loadings);
+    area.keepTaps(t);
+    area.lossMw[t] = area.flow.lossMw();
+    state.readAngles(area, t, loadings);
+    if (reverse.length === 0) continue;
+    const powers = area.flow.branchPowers();
+    for (const { p, sign, element } of reverse)
+      p[t] = -(element?.branches ?? []).reduce((total, k) => total + powers[4 * year.placeOf[k] + 1 - sign], 0);
+  }
+  return failed;
+}
+
+/** Gives the intact state the extreme loadings and voltages of an area's year. */
+function readExtremes(state: State, area: AreaFlow): void {
+  const { year } = state;
+  for (const k of area.branches) {
+    const { ratingMva } = year.network.branches[k];
+    if (ratingMva) state.readLoading(k, year.peakMva(k) / ratingMva);
+  }
+  for (const n of area.live) {
+    const [lowest, highest] = extremesOf(year.vm[area.buses[n]]);
+    state.minVm = Math.min(state.minVm, lowest);
+    state.maxVm = Math.max(state.maxVm, highest);
+  }
+}
+
+/**
+ * Solves every step with all in service. Taps and shunts carry over from step to step. `earlier` are intact states of the
+ * same load case under other plans, from which the steps that have not changed are taken.
+ */
+export function solveIntact(year: Year, earlier: readonly State[] = []): IntactYear {
   const { study, steps, elements } = year;
   const state = new State(year);
-  const reverse = elements.flatMap((element) => {
-    const { maxReverseMw: limit, sign = 1 } = study.stations[element.station ?? -1] ?? {};
-    if (limit === undefined) return [];
-    return [{ kind: "reverse", name: element.name, element, p: new Float32Array(steps), limit, sign } as const];
-  });
+  const failed = new Set<number>();
   let lossMw = 0;
   let lossCost = 0;
-  const failed = new Set<number>();
-  for (const area of year.areas) {
-    const own = reverse.filter(({ element }) => area.branches.includes(element.branches[0]));
+  for (const [a, area] of year.areas.entries()) {
+    const unsolved = solveSteps(state, area, earlierArea(year, a, earlier));
+    for (const t of unsolved) failed.add(t);
+    if (unsolved.length < steps) readExtremes(state, area);
     for (let t = 0; t < steps; t++) {
-      if (!area.solve(t)) {
-        failed.add(t);
-        year.carryOver(area, t);
-        continue;
-      }
-      year.keep(area, t);
-      area.keepTaps(t, steps);
-      state.read(area, t);
-      const mw = area.flow.lossMw();
-      lossMw += mw;
-      lossCost += mw * study.pricePerMwh[t];
-      if (own.length === 0) continue;
-      const powers = area.flow.branchPowers();
-      for (const { p, sign, element } of own) {
-        p[t] = element.branches.reduce((total, k) => total - powers[4 * year.placeOf[k] + 1 - sign], 0);
-      }
+      lossMw += area.lossMw[t];
+      lossCost += area.lossMw[t] * study.pricePerMwh[t];
     }
   }
   state.failed = [...failed].sort((a, b) => a - b);
-  for (const reading of reverse) state.readings.set(`reverse ${reading.name}`, reading);
   elements.forEach(({ station }, e) => {
     if (station !== undefined || state.peakUse[e] >= FOLLOWED_FROM) state.follow(e);
   });
   for (const i of year.live) {
-    if (minimum(year.vm[i]) < year.minVm[i] - TOLERANCE) state.followVoltage(i, true);
-    if (maximum(year.vm[i]) > year.maxVm[i] + TOLERANCE) state.followVoltage(i, false);
+    const [lowest, highest] = extremesOf(year.vm[i]);
+    if (lowest < year.minVm[i] - TOLERANCE) state.followVoltage(i, true);
+    if (highest > year.maxVm[i] + TOLERANCE) state.followVoltage(i, false);
   }
   const hours = yearHoursPerStep(study);
   return { state, lossMwh: lossMw * hours, lossCost: lossCost * hours };
@@ -61,14 +112,10 @@ export function solveIntact(year: Year): IntactYear {
 /** The mean and the largest |V − 1| over the buses and steps of a solved year. */
 export function voltageDeviation({ live, vm, steps }: Year): { mean: number; max: number } {
   let total = 0;
-  let max = 0;
   for (const i of live) {
     const values = vm[i];
-    for (let t = 0; t < steps; t++) {
-      const deviation = Math.abs(values[t] - 1);
-      total += deviation;
-      if (deviation > max) max = deviation;
-    }
+    for (let t = 0; t < steps; t++) total += Math.abs(values[t] - 1);
   }
+  const max = maximum([0, ...live.flatMap((i) => extremesOf(vm[i]).map((it) => Math.abs(it - 1)))]);
   return { mean: total / (live.length * steps), max };
 }

@@ -1,7 +1,7 @@
 import { mapOutages, type Outage, outagesOf } from "../../network/contingency.js";
-import { minimum, sum } from "../../numerics/vectors.js";
+import { sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
-import { peakOf, peakStepOf, stepsAbove } from "../model/limit.js";
+import { extremesOf, peakStepOf, stepsAbove } from "../model/limit.js";
 import type { AreaFlow } from "./area-flow.js";
 import { FOLLOWED_FROM } from "./intact.js";
 import { Restorer, type Separation } from "./restoration.js";
@@ -40,15 +40,15 @@ function distinctOutages({ network }: AreaFlow): Outage[] {
   });
 }
 
-function magnitudes(reading: Pick<Reading, "p" | "q">): Float32Array {
-  const values = new Float32Array(reading.p.length);
-  for (let t = 0; t < values.length; t++) values[t] = magnitude(reading, t);
+function magnitudes({ p, q }: Pick<Reading, "p" | "q">): Float32Array {
+  const values = p.slice();
+  if (q) for (let t = 0; t < values.length; t++) values[t] = Math.sqrt(p[t] * p[t] + q[t] * q[t]);
   return values;
 }
 
 /** The steps in which branch `k` carries the most MW and the most Mvar, each way. */
 function extremeSteps({ p, q }: Year, k: number): number[] {
-  return [p[k], q[k]].flatMap((values) => [values.indexOf(minimum(values)), values.indexOf(peakOf(values))]);
+  return [p[k], q[k]].flatMap((values) => extremesOf(values).map((it) => values.indexOf(it)));
 }
 
 /** Follows the elements that the outage could bring near their limits, and returns those that it loads the most. */
@@ -74,7 +74,7 @@ export function solveOutages(year: Year, intact: State, watched: readonly Watch[
   const unsolved = new Set(intact.failed);
   const calm = [...Array(year.steps).keys()].find((t) => !unsolved.has(t));
   if (!year.study.limits.outages || calm === undefined) return { states: [], radial: [], solves: 0 };
-  const peaks = year.p.map((p, k) => peakOf(magnitudes({ p, q: year.q[k] })));
+  const peaks = year.p.map((_, k) => year.peakMva(k));
   const all = year.areas.map((area) => solveArea(area, calm, { intact, peaks, watched }));
   return {
     states: all

@@ -220,24 +220,31 @@ export class State {
     return reading;
   }
 
-  /** Takes in the solution that stands in an area's flow. Tells whether an angle is near its limit. */
-  read(area: AreaFlow, t: number, intact?: State): boolean {
+  /** Takes in the solution after this outage that stands in an area's flow. Tells whether an angle is near its limit. */
+  read(area: AreaFlow, t: number, intact: State): boolean {
     const loadings = area.flow.loadings();
     this.readCurrents(area, t, loadings, intact);
     this.readVoltages(area, t);
     return this.readAngles(area, t, loadings);
   }
 
-  private readCurrents({ flow, branches }: AreaFlow, t: number, loadings: Float64Array, intact?: State): void {
-    const { peakLoading, peakUse, usePerLoading } = this;
-    const { elementOf, placeOf } = this.year;
+  /** Takes a loading of branch `k` into its element's peaks. Returns that element if they rise, or else −1. */
+  readLoading(k: number, loading: number): number {
+    const { peakLoading, peakUse } = this;
+    const e = this.year.elementOf[k];
+    const use = loading * this.usePerLoading[k];
+    if (e < 0 || !(loading > peakLoading[e] || use > peakUse[e])) return -1;
+    peakLoading[e] = Math.max(peakLoading[e], loading);
+    peakUse[e] = Math.max(peakUse[e], use);
+    return e;
+  }
+
+  private readCurrents({ flow, branches }: AreaFlow, t: number, loadings: Float64Array, intact: State): void {
+    const { peakUse, usePerLoading } = this;
+    const { placeOf } = this.year;
     for (let n = 0; n < loadings.length; n++) {
-      const e = elementOf[branches[n]];
-      const use = loadings[n] * usePerLoading[branches[n]];
-      if (e < 0 || !(loadings[n] > peakLoading[e] || use > peakUse[e])) continue;
-      peakLoading[e] = Math.max(peakLoading[e], loadings[n]);
-      peakUse[e] = Math.max(peakUse[e], use);
-      if (peakUse[e] > 1 + TOLERANCE && intact && intact.peakUse[e] <= 1) this.follow(e);
+      const e = this.readLoading(branches[n], loadings[n]);
+      if (e >= 0 && peakUse[e] > 1 + TOLERANCE && intact.peakUse[e] <= 1) this.follow(e);
     }
     if (this.followed.size === 0) return;
     const powers = flow.branchPowers();
@@ -256,13 +263,15 @@ export class State {
     }
   }
 
-  private readAngles(area: AreaFlow, t: number, loadings: Float64Array): boolean {
+  /** Tells whether an angle is near its limit. */
+  readAngles(area: AreaFlow, t: number, loadings: Float64Array): boolean {
     const { year, joins, maxTangent } = this;
-    const v = area.flow.phasors();
+    let v: Float64Array | undefined;
     let isNear = false;
     for (let n = 0; n < loadings.length; n++) {
       const at = area.branches[n];
       if (!joins[at] || loadings[n] < year.narrowBelow[at]) continue;
+      v ??= area.flow.phasors();
       const tangent = Math.abs(area.tangent(v, n));
       if (tangent < 0.8 * maxTangent) continue;
       isNear = true;
@@ -290,12 +299,11 @@ export class State {
       if (vm < this.minVm) this.minVm = vm;
       if (vm > this.maxVm) this.maxVm = vm;
       const room = Math.min(vm - minVm[i], maxVm[i] - vm);
-      if (room >= -TOLERANCE || !this.outage) continue;
+      if (room >= -TOLERANCE) continue;
       if (Math.min(intact[i][t] - minVm[i], maxVm[i] - intact[i][t]) < -TOLERANCE) continue;
       if (room < least) [worst, least] = [live[n], room];
       if (this.voltages.length < MAX_BUSES) this.followVoltage(i, vm < minVm[i]);
     }
-    if (!this.outage) return;
     if (worst >= 0) this.worstReadings.add(this.followVoltage(buses[worst], voltages[worst] < minVm[buses[worst]]));
     for (const { at = 0, p, limit } of this.voltages) {
       const sign = Math.sign(limit);

@@ -1,5 +1,6 @@
 import { busIndex } from "../../network/bus-index.js";
 import type { Network, VoltageBand } from "../../network/model.js";
+import { extremesOf } from "../model/limit.js";
 import type { AreaFlow } from "./area-flow.js";
 import { TOLERANCE } from "./state.js";
 import type { Year } from "./year.js";
@@ -56,13 +57,12 @@ export class VoltageScreen {
       for (const n of area.live) {
         const i = area.buses[n];
         const [vm, limit] = [year.vm[i], (sign > 0 ? year.minVm : year.maxVm)[i]];
-        let worst = 0;
-        for (let t = 1; t < vm.length; t++) if (sign * vm[t] < sign * vm[worst]) worst = t;
-        const leastRoom = sign * (vm[worst] - limit);
+        const worst = extremesOf(vm)[sign > 0 ? 0 : 1];
+        const leastRoom = sign * (worst - limit);
         const edge = bands.get(n)?.[sign > 0 ? "minVm" : "maxVm"] ?? limit;
         const heldRoom = sign * (edge - limit) > 0 ? sign * (edge - limit) : Infinity;
         this.sides.push({ n, vm, sign, limit, leastRoom, heldRoom, isInBand: bands.has(n) && heldRoom === Infinity });
-        if (leastRoom < least) [tightest, least] = [worst, leastRoom];
+        if (leastRoom < least) [tightest, least] = [vm.indexOf(worst), leastRoom];
       }
       return tightest;
     });

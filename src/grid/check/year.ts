@@ -8,6 +8,7 @@ import { type Operated, type Plan, reinforced } from "../measures/kinds.js";
 import { type GridStudy, grownSeries, stepsOf, yearHoursPerStep } from "../study.js";
 import { AreaFlow } from "./area-flow.js";
 import { areasOf } from "./areas.js";
+import type { EarlierArea } from "./earlier-area.js";
 import { ShiftFactors } from "./shift-factors.js";
 import type { Reading } from "./state.js";
 
@@ -29,6 +30,8 @@ export function seriesOf(study: GridStudy, schedules: readonly Operated[]): BusS
   });
   return [...grownSeries(study), ...operated];
 }
+
+const peakSquares = new WeakMap<Float32Array, number>();
 
 /** A plan's network in the planning year, ready to solve any step. It keeps the intact network's year. */
 export class Year {
@@ -58,7 +61,7 @@ export class Year {
   readonly q: Float32Array[];
   /** By bus and step. */
   readonly vm: Float32Array[];
-  /** By branch: the yearly cost of its losses. */
+  /** By branch: the yearly cost of its losses. It is complete only in a year that reuses no earlier one. */
   readonly lossCosts: Float64Array;
   private readonly ratings: Float64Array;
 
@@ -122,20 +125,49 @@ export class Year {
     return kind.endsWith("voltage") ? this.areaOfBus[at] : this.areaOfBranch[element?.branches[0] ?? at];
   }
 
-  /** Keeps the solution that stands in an area's flow as the intact state of `step`. */
-  keep({ flow, buses, branches }: AreaFlow, step: number): void {
+  /** The highest current of branch `k` in the solved year, as MVA. */
+  peakMva(k: number): number {
+    const [p, q] = [this.p[k], this.q[k]];
+    let square = peakSquares.get(p);
+    if (square === undefined) {
+      square = 0;
+      for (let t = 0; t < p.length; t++) if (p[t] * p[t] + q[t] * q[t] > square) square = p[t] * p[t] + q[t] * q[t];
+      peakSquares.set(p, square);
+    }
+    return Math.sqrt(square);
+  }
+
+  /** Begins an area's year as that of an earlier one. If no step has changed, the two share their arrays. */
+  reuse({ buses, branches }: AreaFlow, { state: { year }, area, changed }: EarlierArea): void {
+    const isSame = !changed.includes(1);
+    for (const [n, k] of branches.entries()) {
+      for (const key of ["p", "q"] as const) {
+        if (isSame) this[key][k] = year[key][area.branches[n]];
+        else this[key][k].set(year[key][area.branches[n]]);
+      }
+    }
+    for (const i of buses) {
+      // Another area may still write to a slack's bus.
+      if (isSame && !this.areas.some((it) => it.buses !== buses && it.has(i))) this.vm[i] = year.vm[i];
+      else this.vm[i].set(year.vm[i]);
+    }
+  }
+
+  /** Keeps the solution that stands in an area's flow, with its `loadings`, as the intact state of `step`. */
+  keep({ flow, buses, branches }: AreaFlow, step: number, loadings: Float64Array): void {
     const { ratings, p, q, lossCosts } = this;
     const cost = this.study.pricePerMwh[step] * yearHoursPerStep(this.study);
     const powers = flow.branchPowers();
-    const loadings = flow.loadings();
     const vm = flow.vm();
     for (let n = 0; n < branches.length; n++) {
       const k = branches[n];
       const mw = powers[4 * n];
       const mvar = powers[4 * n + 1];
-      const scale = ratings[k] ? (loadings[n] * ratings[k]) / (Math.sqrt(mw * mw + mvar * mvar) || 1) : 1;
-      p[k][step] = mw * scale;
-      q[k][step] = mvar * scale;
+      const mva = Math.sqrt(mw * mw + mvar * mvar);
+      const current = ratings[k] ? loadings[n] * ratings[k] : mva;
+      p[k][step] = mva > 0 ? (mw * current) / mva : 0;
+      // A line that is open at this end carries its charging current.
+      q[k][step] = mva > 0 ? (mvar * current) / mva : current;
       lossCosts[k] += cost * (mw + powers[4 * n + 2]);
     }
     for (let n = 0; n < buses.length; n++) this.vm[buses[n]][step] = vm[n];

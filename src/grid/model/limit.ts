@@ -1,4 +1,3 @@
-import { maximum, minimum } from "../../numerics/vectors.js";
 import type { LimitKind, Watch } from "../check/state.js";
 
 /** What a measure adds to a limit's excess in step t: `shift + Σ factors[i] × series[i][t]`. */
@@ -38,6 +37,8 @@ export interface Limit {
   /** The same in every outage and load case. */
   readonly place: string;
   readonly kind: LimitKind;
+  /** The index of its area, which is the same under every plan. */
+  readonly area: number;
   readonly afterOutage: boolean;
   /** Its state was restored by one of several ties, so another plan might avoid it by another tie. */
   readonly avoidable: boolean;
@@ -159,9 +160,16 @@ const extremes = new WeakMap<Float32Array, readonly [number, number]>();
 
 /** The least and the largest of a finished series. */
 export function extremesOf(values: Float32Array): readonly [number, number] {
-  const known = extremes.get(values) ?? [minimum(values), maximum(values)];
-  extremes.set(values, known);
-  return known;
+  const known = extremes.get(values);
+  if (known) return known;
+  let least = Infinity;
+  let most = -Infinity;
+  for (let t = 0; t < values.length; t++) {
+    if (values[t] < least) least = values[t];
+    if (values[t] > most) most = values[t];
+  }
+  extremes.set(values, [least, most]);
+  return [least, most];
 }
 
 /** The first step with the largest value. */

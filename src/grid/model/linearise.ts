@@ -6,7 +6,7 @@ import { FOLLOWED_FROM } from "../check/intact.js";
 import { magnitude, type Reading, type State, toleranceOf, worstStep } from "../check/state.js";
 import type { Year } from "../check/year.js";
 import { kindOf, type Measure, slotOf } from "../measures/kinds.js";
-import { type Limit, relieve, type SlotEffects, slopeAt } from "./limit.js";
+import { extremesOf, type Limit, relieve, type SlotEffects, slopeAt } from "./limit.js";
 
 /** A bus that relieves a limit by less than this for each MW or Mvar is taken not to affect it. */
 const LEAST_RELIEF = 0.015;
@@ -71,17 +71,11 @@ function extremeVoltages(intact: State, watchesNear: (bus: number) => boolean): 
     return year.live.flatMap((i) => {
       const vm = year.vm[i];
       const limit = limits[i];
-      let worst = 0;
-      let isKept = false;
-      let most = -Infinity;
-      for (let t = 0; t < vm.length && !isKept; t++) {
-        if (sign * vm[t] > most) {
-          most = sign * vm[t];
-          worst = t;
-        }
+      const worst = extremesOf(vm)[sign > 0 ? 1 : 0];
+      const beyond = sign * (worst - limit);
+      let isKept = beyond > -VOLTAGE_REACH && (beyond > 0 || watchesNear(i)) && isExtreme(i, vm.indexOf(worst));
+      for (let t = 0; beyond > 0 && t < vm.length && !isKept; t++)
         isKept = sign * (vm[t] - limit) > 0 && isExtreme(i, t);
-      }
-      isKept ||= excess(i, worst) > -VOLTAGE_REACH && watchesNear(i) && isExtreme(i, worst);
       return (isKept && intact.followVoltage(i, sign < 0)) || [];
     });
   });
@@ -201,7 +195,8 @@ function viewOf(pick: Pick, known?: Limit): LimitView {
   const watch = kind.endsWith("voltage")
     ? { at: reading.at ?? 0, isLow: sign < 0, outage: state.outage?.id }
     : undefined;
-  const limit = { ...base, ...outage, key, place, kind, p, dispatched, watch, slots: new Map() };
+  const area = state.year.areas.indexOf(state.year.areaOf(reading));
+  const limit = { ...base, ...outage, key, place, kind, area, p, dispatched, watch, slots: new Map() };
   return { limit, state, reading, step, sign, isViolated: pick.excess > 0 };
 }
 

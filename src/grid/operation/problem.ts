@@ -19,6 +19,15 @@ export interface Injection {
   readonly mvar: number;
 }
 
+/**
+ * The parts of a margin, and the price of using each as a share of a shortfall's. The last part is dearer, so that a
+ * dispatch that cannot keep the whole margin keeps some of it in every step.
+ */
+const MARGIN_TIERS = [
+  [0.9, 0.003],
+  [0.1, 0.03],
+];
+
 /** The joint dispatch of a plan's operated measures over the steps that bind, as a linear program. */
 export class DispatchProblem {
   readonly lp = new LinearProgram();
@@ -66,7 +75,8 @@ export class DispatchProblem {
     });
     const shortfall = this.lp.addVariable(0, Infinity, penalty);
     terms.push([shortfall, 1]);
-    if (margin > 0) terms.push([this.lp.addVariable(0, margin, penalty / 100), 1]);
+    for (const [share, price] of margin > 0 ? MARGIN_TIERS : [])
+      terms.push([this.lp.addVariable(0, share * margin, price * penalty), 1]);
     return { row: this.lp.addRow(terms, excess + margin, Infinity), shortfall };
   }
 }

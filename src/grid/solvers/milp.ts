@@ -2,15 +2,8 @@ import { groupBy } from "../../core/group-by.js";
 import { LinearProgram } from "../../numerics/linear-program.js";
 import { LpSolver, loadHighs } from "../../numerics/lp-solver.js";
 import { argMax, clamp, maximum, minimum } from "../../numerics/vectors.js";
-import {
-  componentsOf,
-  deficitOf,
-  Evaluator,
-  type Found,
-  type SearchModel,
-  soundOptions,
-  Tally,
-} from "../model/model.js";
+import { componentsOf, Evaluator, type Found, type SearchModel, soundOptions, Tally } from "../model/model.js";
+import { branchAndBound } from "./branch-and-bound.js";
 import { type Component, type Memory, type Solved, solveLazily } from "./lazy-rows.js";
 
 export interface MilpOptions {
@@ -100,16 +93,6 @@ function addRequirements(
   return slacks;
 }
 
-/** The cheapest option of a site that shares no requirement, unless it has a soft one or none meets them all. */
-function enumerate(model: SearchModel, component: Component, withoutStorage?: boolean): Solved | undefined {
-  const { cost, byChange, rows, cover } = model.sites[component.sites[0]];
-  if (component.rows.some((r) => model.requirements[r].soft)) return undefined;
-  const allowed = withoutStorage ? byChange.map(([first]) => first) : [...cost.keys()];
-  const meeting = allowed.filter((o) => rows.every((r, n) => !deficitOf(model.requirements[r].base + cover[n][o])));
-  const best = meeting[argMax(meeting.map((o) => -cost[o]))];
-  return meeting.length > 0 ? { options: [best], bound: cost[best] } : undefined;
-}
-
 /** Minimises the cost of options and operation, component by component. Where requirements conflict, it minimises the slack. */
 export async function solveMilp(
   model: SearchModel,
@@ -128,15 +111,17 @@ export async function solveMilp(
   const whole = { sites: [...sites.keys()], rows: [...requirements.keys()] };
   const perDeviation = 1 / (maximum(sites.map(({ deviation }) => maximum(deviation.map(Math.abs)))) || 1);
   const solve = (model: SearchModel, component: Component): Solved => {
-    const alone = component.sites.length === 1 && !heedsDeviation && enumerate(model, component, withoutStorage);
-    if (alone) return alone;
-    const lp = new LinearProgram();
-    const choices = component.sites.map((s) => {
-      const { cost, deviation, byChange } = sites[s];
+    const kept = component.sites.map((s) => {
+      const { cost, byChange } = sites[s];
       const allowed = withoutStorage ? byChange.map(([first]) => first) : [...cost.keys()];
-      const kept = heedsDeviation ? allowed : soundOptions(model, s, allowed);
-      return addChoice(lp, s, kept, (o) => (forDeviation ? deviation[o] * perDeviation : cost[o]));
+      return heedsDeviation ? allowed : soundOptions(model, s, allowed);
     });
+    const searched = !heedsDeviation && branchAndBound(model, component, kept);
+    if (searched) return searched;
+    const lp = new LinearProgram();
+    const choices = component.sites.map((s, n) =>
+      addChoice(lp, s, kept[n], (o) => (forDeviation ? sites[s].deviation[o] * perDeviation : sites[s].cost[o])),
+    );
     const slacks = addRequirements(lp, model, choices, component.rows, forDeviation ? 0 : 1);
     if (maxDeviation !== undefined) {
       const deviations = choices.flatMap((it) => termsOf(it, (o) => sites[it.s].deviation[o] * perDeviation));

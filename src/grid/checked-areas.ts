@@ -1,0 +1,50 @@
+import { type Check, checkPlan } from "./check/check.js";
+import type { State, Watch } from "./check/state.js";
+import { type Operated, type Plan, planKey } from "./measures/kinds.js";
+import type { GridStudy } from "./study.js";
+
+/**
+ * What the AC checks of one study's plans pass on to each other. Areas are independent, so an area that held its limits
+ * keeps its schedules under every plan with the same measures there, and its year need not be solved again.
+ */
+export class CheckedAreas {
+  private readonly held = new Map<string, readonly Operated[]>();
+  private last: readonly State[] | undefined;
+
+  constructor(
+    private readonly study: GridStudy,
+    private readonly bare: Check,
+  ) {}
+
+  private keysOf(plan: Plan): string[] {
+    return this.bare.intact.year.areas.map((area, a) => `${a} ${planKey(plan.filter(({ bus }) => area.has(bus)))}`);
+  }
+
+  /** The index of the area in which a measure is operated. */
+  areaOf(bus: number): number {
+    const { areas, areaOfBus } = this.bare.intact.year;
+    return areas.indexOf(areaOfBus[bus]);
+  }
+
+  /** By area: the schedules with which the plan's measures there are known to hold, if any. */
+  heldUnder(plan: Plan): (readonly Operated[] | undefined)[] {
+    return this.keysOf(plan).map((key) => this.held.get(key));
+  }
+
+  /** Keeps the `schedules` of every area but the `open` ones. */
+  keep(plan: Plan, schedules: readonly Operated[], open: ReadonlySet<number>): void {
+    for (const [a, key] of this.keysOf(plan).entries()) {
+      const own = schedules.filter(({ measure }) => this.areaOf(measure.bus) === a);
+      if (!open.has(a)) this.held.set(key, own);
+    }
+  }
+
+  /** The full AC check of a plan. */
+  check(plan: Plan, schedules: readonly Operated[], watched: readonly Watch[]): Check {
+    const { study, bare, last } = this;
+    if (plan.length + schedules.length === 0) return bare;
+    const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), bare.intacts]);
+    this.last = check.intacts;
+    return check;
+  }
+}
