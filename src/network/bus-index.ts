@@ -1,17 +1,24 @@
 import { InputError } from "../core/errors.js";
 import type { Bus, BusId, Network } from "./model.js";
 
-const indices = new WeakMap<readonly Bus[], ReadonlyMap<string, number>>();
+const indices = new WeakMap<readonly Bus[], ReadonlyMap<BusId, number>>();
+
+/** The same key for 7 and "7". */
+function keyOf(id: BusId): BusId {
+  return typeof id === "string" && String(Number(id)) === id ? Number(id) : id;
+}
 
 /** The index of a bus in `network.buses`, or `undefined` when there is no such bus. */
 export function findBus({ buses }: Pick<Network, "buses">, id: BusId): number | undefined {
   let index = indices.get(buses);
   if (!index) {
-    index = new Map(buses.map((bus, i) => [String(bus.id), i]));
-    if (index.size < buses.length) throw new InputError("Two buses share an id.", "Give each bus its own.");
+    const byId = new Map<BusId, number>();
+    for (let i = 0; i < buses.length; i++) byId.set(keyOf(buses[i].id), i);
+    if (byId.size < buses.length) throw new InputError("Two buses share an id.", "Give each bus its own.");
+    index = byId;
     indices.set(buses, index);
   }
-  return index.get(String(id));
+  return index.get(keyOf(id));
 }
 
 /** The index of a bus in `network.buses`, which is its index in every array by bus. */

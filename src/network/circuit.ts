@@ -24,6 +24,9 @@ export class Circuit {
   /** The elements as they stand now, after outages and regulation. */
   readonly branches: Branch[];
   readonly shunts: readonly Shunt[];
+  /** By index, the original of each branch that now has another in its place. */
+  readonly replaced = new Map<number, Branch>();
+  hasReplacedShunts = false;
   /** 1 for each branch that joins its two nodes now. */
   readonly joins: Uint8Array;
   /** Eight numbers a branch: see `twoPort`. */
@@ -33,8 +36,9 @@ export class Circuit {
   readonly row: Int32Array;
   readonly column: Int32Array;
   readonly admittance: Float64Array;
-  /** Counts the changes of `admittance`. */
+  /** Counts the changes of `admittance`, and lists the nodes whose rows and branches the last one touched. */
   revision = 0;
+  revisedNodes: readonly number[] = [];
   /** The pattern of the factors, and each entry's place in a `SparseLu` of that pattern. */
   readonly pattern: Elimination;
   readonly slot: Int32Array;
@@ -122,6 +126,9 @@ export class Circuit {
       throw new RangeError(`Branch ${branch.id} must join the same buses as the one that it replaces.`);
     }
     if (joins && this.entries[2 * k] < 0) throw new RangeError(`Branch ${branch.id} was open at the start.`);
+    const original = this.replaced.get(k) ?? this.branches[k];
+    if (branch === original) this.replaced.delete(k);
+    else this.replaced.set(k, original);
     this.branches[k] = branch;
     this.joins[k] = Number(joins);
     this.stale.add(this.from[k]).add(this.to[k]);
@@ -132,6 +139,7 @@ export class Circuit {
   /** Puts another shunt at the same bus in the place of shunt `k`. Call `assemble` afterwards. */
   replaceShunt(k: number, shunt: Shunt): void {
     (this.shunts as Shunt[])[k] = shunt;
+    this.hasReplacedShunts = true;
     this.stale.add(this.node(shunt.bus));
   }
 
@@ -158,6 +166,7 @@ export class Circuit {
         y[2 * diagonal + 1] += shunts[k].bMvar / baseMva;
       }
     }
+    this.revisedNodes = [...this.stale];
     this.stale.clear();
     this.revision++;
   }

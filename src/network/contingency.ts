@@ -1,7 +1,7 @@
 import { argMax, sum } from "../numerics/vectors.js";
 import { busIndex } from "./bus-index.js";
 import { dcLinesOf } from "./dc-lines.js";
-import { type BusId, isInService, type Network } from "./model.js";
+import { type BusId, type Generator, isInService, type Network } from "./model.js";
 import type { PowerFlow } from "./power-flow.js";
 import { excess, type Violation, violationFinder, worstFirst } from "./violations.js";
 
@@ -65,7 +65,7 @@ export function* solveOutages<T>(
   flow: PowerFlow,
   outages: readonly Outage[],
   read: (outage: Outage, converged: boolean) => T,
-): Generator<T> {
+): Iterable<T> {
   const restore = flow.checkpoint();
   const announce = flow.prepareOutages();
   for (const outage of outages) {
@@ -115,8 +115,9 @@ export function outageAssessor(base: PowerFlow): (flow: PowerFlow, id: string, c
     const lost = flow.unsupplied();
     const unsupplied = lost.buses.filter((bus) => !deadBefore.has(bus));
     const lostMw = sum(unsupplied.map((bus) => Math.max(0, flow.injections.loadMw[busIndex(network, bus)])));
-    const islandSlacks = flow.islandSlacks().filter((generator) => !slacksBefore.has(generator));
-    const unsuppliedMw = lostMw + (converged && islandSlacks.length > 0 ? shortfallMw(flow, islandSlacks) : 0);
+    const balancing = flow.islandGenerators().filter(({ id }) => !slacksBefore.has(id));
+    const islandSlacks = balancing.map(({ id }) => id);
+    const unsuppliedMw = lostMw + (converged && islandSlacks.length > 0 ? shortfallMw(flow, balancing) : 0);
     const [vm, loadings] = converged ? [flow.vm(), flow.loadings("emergency")] : [NOTHING, NOTHING];
     const all = converged ? violations(flow, vm, loadings) : [];
     const caused = worstFirst(all.filter((it) => excess(it) > (tolerated[sideOf(it)].get(it.id) ?? 0)));
@@ -156,10 +157,7 @@ function suppliedRange(vm: Float64Array, buses: Int32Array): Pick<OutageResult, 
 }
 
 /** What these generators would have to give beyond `maxMw`, or beyond their schedule where they state none. */
-function shortfallMw(flow: PowerFlow, ids: readonly string[]): number {
-  const outputs = flow.generators();
-  return flow.network.generators.reduce(
-    (total, { id, pMw, maxMw = pMw }, g) => total + (ids.includes(id) ? Math.max(0, outputs[g].pMw - maxMw) : 0),
-    0,
-  );
+function shortfallMw(flow: PowerFlow, generators: readonly Generator[]): number {
+  const outputs = flow.generators(generators);
+  return sum(generators.map(({ pMw, maxMw = pMw }, g) => Math.max(0, outputs[g].pMw - maxMw)));
 }

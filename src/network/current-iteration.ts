@@ -70,7 +70,7 @@ export class CurrentIteration {
     if (!this.usable) return false;
     const { voltage, scheduled, kind } = this.equations;
     const loaded = this.lu.load();
-    const { size, count, values, rows, columns, vectors } = loaded;
+    const { size, count, values, starts, columns, vectors } = loaded;
     if (loaded !== this.loaded) {
       vectors[2].set(this.d);
       new Uint8Array(memory.buffer, 4 * voltage.byteLength).set(kind);
@@ -78,7 +78,7 @@ export class CurrentIteration {
     }
     vectors[0].set(voltage);
     vectors[1].set(scheduled);
-    const iterations = iterate(size, count, values, rows, columns, this.tolerance, MAX_ITERATIONS);
+    const iterations = iterate(size, count, values, starts, columns, this.tolerance, MAX_ITERATIONS);
     this.iterations += iterations || MAX_ITERATIONS;
     if (iterations === 0) return false;
     voltage.set(vectors[0]);

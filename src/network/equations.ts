@@ -1,6 +1,6 @@
 import type { BlockChange } from "../numerics/sparse-lu.js";
 import type { Circuit } from "./circuit.js";
-import { type EquationsKernel, kernelFor } from "./mismatch/kernel.js";
+import { type EquationsKernel, kernelFor, kernels } from "./mismatch/kernel.js";
 import { PQ, PV } from "./roles.js";
 
 /**
@@ -17,8 +17,9 @@ export class Equations {
   /** Si and Sz, four numbers a node, when any load depends on voltage. */
   readonly dependent: Float64Array | undefined;
   readonly kind: Uint8Array;
-  /** After `evaluate`: V conj(Y V), and the right side less the left where the node holds that power. */
+  /** V conj(Y V), after `evaluate` or a solution by Newton's method. */
   readonly power: Float64Array;
+  /** After `evaluate`: the right side less the left, where the node holds that power. */
   readonly mismatch: Float64Array;
 
   constructor(
@@ -63,7 +64,7 @@ export class Equations {
   /** Fills `power` and `mismatch`. Returns the largest mismatch, less what rounding alone causes at its node. */
   evaluate(): number {
     const kernel = this.loaded();
-    const worst = kernel.evaluate(this.dependent !== undefined);
+    const worst = kernels.evaluate(Number(this.dependent !== undefined));
     this.power.set(kernel.power);
     this.mismatch.set(kernel.mismatch);
     return worst;
@@ -75,14 +76,10 @@ export class Equations {
    * does not hold gets a row of the identity, so that the pattern never changes.
    */
   jacobian(m: Float64Array): void {
-    m.set(this.jacobianBlocks());
-  }
-
-  /** The same without a copy. The array is valid until any equations are next used. */
-  jacobianBlocks(): Float64Array {
     const kernel = this.loaded();
     kernel.power.set(this.power);
-    return kernel.jacobian(this.dependent !== undefined);
+    kernels.jacobian(Number(this.dependent !== undefined));
+    m.set(kernel.blocks);
   }
 
   /** What the Jacobian at the present voltages, with nodes of these kinds, gains when branch `k` is taken out. */
@@ -91,7 +88,8 @@ export class Equations {
     const ends = [circuit.from[k], circuit.to[k]];
     return ends.flatMap((i, end) => {
       const [toFrom, toTo] = ends.map((j, other) => {
-        const [g, b] = circuit.twoPorts.subarray(8 * k + 4 * end + 2 * other);
+        const at = 8 * k + 4 * end + 2 * other;
+        const [g, b] = [circuit.twoPorts[at], circuit.twoPorts[at + 1]];
         const [re, im] = [g * v[2 * j] - b * v[2 * j + 1], g * v[2 * j + 1] + b * v[2 * j]];
         return [v[2 * i] * re + v[2 * i + 1] * im, v[2 * i + 1] * re - v[2 * i] * im];
       });
@@ -104,7 +102,8 @@ export class Equations {
     });
   }
 
-  private loaded(): EquationsKernel {
+  /** The kernel with these equations in it, until any others are used. */
+  loaded(): EquationsKernel {
     const kernel = kernelFor(this.circuit);
     kernel.voltage.set(this.voltage);
     kernel.scheduled.set(this.scheduled);

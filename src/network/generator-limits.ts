@@ -1,6 +1,6 @@
 import { sum } from "../numerics/vectors.js";
 import { type Generator, isInService } from "./model.js";
-import { DEAD, generatorsByNode, PQ, SLACK } from "./roles.js";
+import { DEAD, generatorsByNode, PQ, PV, SLACK } from "./roles.js";
 import type { Solver } from "./solver.js";
 import type { Violation } from "./violations.js";
 
@@ -39,6 +39,13 @@ function outputOf(generators: readonly Generator[], node: number, part: number, 
 /** Checks the solutions of a power flow against its generators' P and Q limits. */
 export class GeneratorLimits {
   private readonly outputs: readonly Output[];
+  /** The outputs' fields once more, in arrays: N-1 analysis reads all of them after each outage. */
+  private readonly nodes: Int32Array;
+  private readonly isSolvedMvar: Uint8Array;
+  private readonly scheduled: Float64Array;
+  private readonly limits: Float64Array;
+  /** The present value of each output, twice: a range. */
+  private readonly present: Float64Array;
 
   constructor(private readonly solver: Solver) {
     const { circuit, sources } = solver;
@@ -53,6 +60,11 @@ export class GeneratorLimits {
       ...[...byNode].flatMap(([node, generators]) => [0, 1].map((part) => outputOf(generators, node, part, true))),
       ...fixed.filter(({ scheduled, min, max }) => scheduled < min || scheduled > max),
     ];
+    this.nodes = new Int32Array(this.outputs.map(({ node }) => node));
+    this.isSolvedMvar = new Uint8Array(this.outputs.map(({ part, isSolved }) => (isSolved ? part : 0)));
+    this.scheduled = new Float64Array(this.outputs.map(({ scheduled }) => scheduled));
+    this.limits = new Float64Array(this.outputs.flatMap(({ min, max }) => [min, max]));
+    this.present = this.emptyRanges();
   }
 
   /** The lowest and highest value of each output, for `widen` to fill. */
@@ -64,30 +76,51 @@ export class GeneratorLimits {
 
   /** Extends the ranges by the present solution. */
   widen(ranges: Float64Array): Float64Array {
-    for (let k = 0; k < this.outputs.length; k++) {
-      const value = this.valueOf(this.unblocked(this.outputs[k]));
-      if (value < ranges[2 * k]) ranges[2 * k] = value;
-      if (value > ranges[2 * k + 1]) ranges[2 * k + 1] = value;
+    const present = this.read();
+    for (let at = 0; at < present.length; at += 2) {
+      if (present[at] < ranges[at]) ranges[at] = present[at];
+      if (present[at] > ranges[at + 1]) ranges[at + 1] = present[at];
     }
     return ranges;
   }
 
+  private read(): Float64Array {
+    const { nodes, isSolvedMvar, scheduled, present, outputs } = this;
+    const { equations, circuit, distributedSlack, dcLines } = this.solver;
+    const isPlain = !dcLines.hasLines && distributedSlack.participants.length === 0;
+    const { baseMva } = circuit.network;
+    // A network with a PV node is always solved by Newton's method, which leaves the nodes' powers behind.
+    const { kind, power } = equations;
+    for (let k = 0; k < nodes.length; k++) {
+      const node = nodes[k];
+      if (!isPlain || kind[node] !== PV) present[2 * k] = this.valueOf(this.unblocked(outputs[k]));
+      else if (isSolvedMvar[k]) present[2 * k] = (power[2 * node + 1] - equations.injected(node, 1)) * baseMva;
+      else present[2 * k] = scheduled[k];
+      present[2 * k + 1] = present[2 * k];
+    }
+    return present;
+  }
+
   /** The limits that the ranges break; by default, that the present solution breaks. */
-  violations(ranges: Float64Array = this.widen(this.emptyRanges())): Violation[] {
+  violations(ranges: Float64Array = this.read()): Violation[] {
+    const { nodes, limits, outputs } = this;
+    const { kind: kinds } = this.solver.roles;
+    const { hasLines } = this.solver.dcLines;
     const found: Violation[] = [];
-    this.outputs.forEach((all, k) => {
-      const output = this.unblocked(all);
-      const { min, max } = this.limitsOf(output);
+    for (let k = 0; k < nodes.length; k++) {
       const lowest = ranges[2 * k];
       const highest = ranges[2 * k + 1];
-      if (lowest >= min && highest <= max) return;
+      const hasOwnLimits = kinds[nodes[k]] !== SLACK && !hasLines;
+      if (hasOwnLimits && lowest >= limits[2 * k] && highest <= limits[2 * k + 1]) continue;
+      const output = this.unblocked(outputs[k]);
+      const { min, max } = this.limitsOf(output);
       const capability = Math.max(magnitude(min), magnitude(max)) || 1;
       const tolerance = Math.min(MAX_TOLERANCE, 0.001 * capability);
       const kind = output.part ? "generatorMvar" : "generatorMw";
       const { id } = output;
       if (lowest < min - tolerance) found.push({ kind, id, value: lowest, limit: min, capability });
       if (highest > max + tolerance) found.push({ kind, id, value: highest, limit: max, capability });
-    });
+    }
     return found;
   }
 

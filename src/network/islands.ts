@@ -51,15 +51,26 @@ export function islandsOf({ size, from, to, joins }: Circuit): Groups {
   return sets.numbered();
 }
 
-/** A search for another path gives up after this many nodes. */
-const MAX_DETOUR = 300;
-
-/** Whether a short path of closed branches joins the ends of branch `k`, so that opening it leaves the islands as they were. */
-export function hasDetour({ from, to, joins, branchesAt }: Circuit, k: number): boolean {
-  const reached = new Set([from[k]]);
-  for (const node of reached) {
-    if (reached.has(to[k]) || reached.size > MAX_DETOUR) break;
-    for (const other of branchesAt[node]) if (joins[other]) reached.add(from[other] + to[other] - node);
+/**
+ * Whether a path of closed branches joins the ends of the open branch `k`, so that the islands are as they were with it.
+ * The search grows from the end that has reached fewer nodes, so a spur is recognised at once.
+ */
+export function hasDetour({ size, from, to, joins, branchesAt }: Circuit, k: number): boolean {
+  if (from[k] === to[k]) return true;
+  const queues = [[from[k]], [to[k]]];
+  const heads = [0, 0];
+  const reachedFrom = new Int8Array(size).fill(-1);
+  [reachedFrom[from[k]], reachedFrom[to[k]]] = [0, 1];
+  while (heads[0] < queues[0].length && heads[1] < queues[1].length) {
+    const end = queues[0].length <= queues[1].length ? 0 : 1;
+    const node = queues[end][heads[end]++];
+    for (const branch of branchesAt[node]) {
+      const next = from[branch] + to[branch] - node;
+      if (!joins[branch] || reachedFrom[next] === end) continue;
+      if (reachedFrom[next] >= 0) return true;
+      reachedFrom[next] = end;
+      queues[end].push(next);
+    }
   }
-  return reached.has(to[k]);
+  return false;
 }

@@ -1,14 +1,7 @@
-import {
-  branchCurrents,
-  branchLoadings,
-  loadingWeights,
-  powerLoading,
-  powersAtEnd,
-  type RatingKind,
-} from "./branch-flows.js";
+import { BranchFlows, type RatingKind } from "./branch-flows.js";
 import { GeneratorLimits } from "./generator-limits.js";
 import type { Injections } from "./injections.js";
-import { type Branch, type BusId, isInService, type Network, type Shunt } from "./model.js";
+import { type Branch, type BusId, type Generator, isInService, type Network, type Shunt } from "./model.js";
 import { branchResults, type GeneratorResult, generatorResults, type PowerFlowResult, worstBuses } from "./results.js";
 import { DEAD, SLACK } from "./roles.js";
 import { type PowerFlowOptions, Solver } from "./solver.js";
@@ -26,12 +19,9 @@ export class PowerFlow {
   readonly injections: Injections;
   private readonly solver: Solver;
   private converged = false;
-  private hasCurrents = false;
-  private loss = 0;
-  private readonly currents: Float64Array;
-  private readonly weights: Partial<Record<RatingKind, Float64Array>> = {};
-  /** The indices of the branches that are `ratedByPower`. */
-  private readonly powerRated: Set<number>;
+  /** Whether `flows.loss` belongs to the present solution. */
+  private hasLoss = false;
+  private readonly flows: BranchFlows;
   private limits: GeneratorLimits | undefined;
   private readonly out: Readonly<Record<"vm" | "vaDeg" | "phasors" | "loadings" | "powers", Float64Array>>;
 
@@ -42,8 +32,7 @@ export class PowerFlow {
     const { buses, branches } = network;
     this.solver = new Solver(network, options);
     this.injections = this.solver.injections;
-    this.currents = new Float64Array(4 * branches.length);
-    this.powerRated = new Set([...branches.keys()].filter((k) => branches[k].ratedByPower));
+    this.flows = new BranchFlows(this.solver.circuit);
     this.out = {
       vm: new Float64Array(buses.length),
       vaDeg: new Float64Array(buses.length),
@@ -69,11 +58,7 @@ export class PowerFlow {
   setBranch(k: number, branch: Branch): void {
     this.solver.setBranch(k, branch);
     this.converged = false;
-    if (branch.ratedByPower) this.powerRated.add(k);
-    else this.powerRated.delete(k);
-    for (const kind of ["normal", "emergency"] as const) {
-      this.weights[kind]?.set(loadingWeights(branch, kind, this.network.baseMva), 2 * k);
-    }
+    this.flows.rerate(k);
   }
 
   /** Blocks a DC line, or puts it back. */
@@ -97,10 +82,13 @@ export class PowerFlow {
   /** Saves the present solution, branches and shunts. The function that it returns restores them for the next solve. */
   checkpoint(): () => void {
     const [voltage, branches, shunts] = [this.voltage().slice(), [...this.branches], [...this.shunts]];
+    const { circuit } = this.solver;
+    const replaced = [...circuit.replaced.keys()];
     return () => {
-      const now = this.solver.circuit;
-      for (let k = 0; k < branches.length; k++) if (branches[k] !== now.branches[k]) this.setBranch(k, branches[k]);
-      for (let k = 0; k < shunts.length; k++) if (shunts[k] !== now.shunts[k]) this.setShunt(k, shunts[k]);
+      for (const k of [...replaced, ...circuit.replaced.keys()])
+        if (branches[k] !== circuit.branches[k]) this.setBranch(k, branches[k]);
+      if (circuit.hasReplacedShunts)
+        for (let k = 0; k < shunts.length; k++) if (shunts[k] !== circuit.shunts[k]) this.setShunt(k, shunts[k]);
       this.solver.startFrom(voltage);
       this.converged = false;
     };
@@ -113,7 +101,7 @@ export class PowerFlow {
 
   /** Tells whether it converged. With `holdSteps`, taps and shunts that regulate in steps stay where they are. */
   solve(holdSteps = false): boolean {
-    this.hasCurrents = false;
+    this.hasLoss = false;
     this.converged = this.solver.solve(holdSteps);
     return this.converged;
   }
@@ -121,13 +109,6 @@ export class PowerFlow {
   private voltage(): Float64Array {
     if (!this.converged) throw new Error("The power flow has no solution to read.");
     return this.solver.equations.voltage;
-  }
-
-  private branchCurrents(): Float64Array {
-    const voltage = this.voltage();
-    if (!this.hasCurrents) this.loss = branchCurrents(this.solver.circuit, voltage, this.currents);
-    this.hasCurrents = true;
-    return this.currents;
   }
 
   /** Voltage magnitudes in p.u.; 0 at a bus without supply. */
@@ -165,36 +146,31 @@ export class PowerFlow {
 
   /** Current over rated current, or MVA over rated MVA, at each branch's more loaded end; 0 without a rating. */
   loadings(kind: RatingKind = "normal"): Float64Array {
-    const weights = this.weights[kind] ?? this.loadingWeightsFor(kind);
-    branchLoadings(this.branchCurrents(), weights, this.out.loadings);
-    for (const k of this.powerRated) {
-      this.out.loadings[k] = powerLoading(this.solver.circuit, k, this.voltage(), this.currents, weights);
-    }
+    this.out.loadings.set(this.flows.loadings(this.voltage(), kind));
+    this.hasLoss = true;
     return this.out.loadings;
   }
 
-  private loadingWeightsFor(kind: RatingKind): Float64Array {
-    this.weights[kind] = new Float64Array(
-      this.branches.flatMap((it) => loadingWeights(it, kind, this.network.baseMva)),
-    );
-    return this.weights[kind];
+  /**
+   * Each loading at the angle of the power at the branch's from end, two numbers a branch. Unlike the loading, this is
+   * nearly linear in the injections. The array lasts until any flow is next solved or read.
+   */
+  loadingPhasors(kind: RatingKind): Float64Array {
+    return this.flows.loadings(this.voltage(), kind, true);
   }
 
   /** The power into each branch, four numbers a branch: MW and Mvar at its from end, then at its to end. */
   branchPowers(): Float64Array {
-    const v = this.voltage();
-    const currents = this.branchCurrents();
-    const { from, to } = this.solver.circuit;
-    const { powers } = this.out;
-    powersAtEnd(from, 0, v, currents, this.network.baseMva, powers);
-    powersAtEnd(to, 2, v, currents, this.network.baseMva, powers);
-    return powers;
+    this.out.powers.set(this.flows.powers(this.voltage()));
+    return this.out.powers;
   }
 
   /** The loss in all branches, iron loss included. */
   lossMw(): number {
-    this.branchCurrents();
-    return this.loss * this.network.baseMva;
+    const voltage = this.voltage();
+    if (!this.hasLoss) this.flows.loadings(voltage, "normal");
+    this.hasLoss = true;
+    return this.flows.loss * this.network.baseMva;
   }
 
   /** The buses in service that no source reached in the last solve, and the load that they lose. */
@@ -202,11 +178,14 @@ export class PowerFlow {
     const { circuit, roles } = this.solver;
     const lost = { buses: [] as BusId[], loadMw: 0 };
     if (!roles.kind.includes(DEAD)) return lost;
-    this.network.buses.forEach((bus, i) => {
-      if (roles.kind[circuit.nodeOf[i]] !== DEAD || !isInService(bus) || bus.internal) return;
-      lost.buses.push(bus.id);
+    const { buses } = this.network;
+    const { kind } = roles;
+    const { nodeOf } = circuit;
+    for (let i = 0; i < nodeOf.length; i++) {
+      if (kind[nodeOf[i]] !== DEAD || !isInService(buses[i]) || buses[i].internal) continue;
+      lost.buses.push(buses[i].id);
       lost.loadMw += Math.max(0, this.injections.loadMw[i]);
-    });
+    }
     return lost;
   }
 
@@ -230,15 +209,20 @@ export class PowerFlow {
       : "grid";
   }
 
-  /** The ids of the generators that balanced an island without a slack in the last solve. */
-  islandSlacks(): string[] {
-    return this.solver.roles.islandSlacks.map(({ id }) => id);
+  /** The generators that balanced an island without a slack in the last solve. */
+  islandGenerators(): readonly Generator[] {
+    return this.solver.roles.islandSlacks;
   }
 
-  /** The output of each of the network's generators. */
-  generators(): GeneratorResult[] {
+  /** Their ids. */
+  islandSlacks(): string[] {
+    return this.islandGenerators().map(({ id }) => id);
+  }
+
+  /** The output of each of the network's generators, or of some of them. */
+  generators(some = this.solver.circuit.network.generators): GeneratorResult[] {
     this.voltage();
-    return generatorResults(this.solver);
+    return generatorResults(this.solver, some);
   }
 
   /** The generators' P and Q limits, for checking the present solution against. */

@@ -92,13 +92,14 @@ function shareReactive(totalMvar: number, generators: readonly Generator[]): num
 }
 
 /**
- * Each generator's output. Where a bus's generation was changed, the change counts as an injection of its own, not as
+ * The output of each of these generators. Where a bus's generation was changed, the change counts as an injection of its own, not as
  * any generator's.
  */
-export function generatorResults(solver: Solver): GeneratorResult[] {
+export function generatorResults(solver: Solver, generators: readonly Generator[]): GeneratorResult[] {
   const { circuit, equations, limits, distributedSlack, dcLines } = solver;
-  const sources = dcLines.unblocked(solver.sources);
-  const { baseMva, generators } = circuit.network;
+  const nodes = new Set(generators.map(({ bus }) => circuit.node(bus)));
+  const sources = dcLines.unblocked(solver.sources.filter(({ node }) => nodes.has(node)));
+  const { baseMva } = circuit.network;
   const outputs = new Map<Generator, GeneratorResult>();
   for (const [node, group] of generatorsByNode(sources)) {
     const extra = (part: number): number => equations.unscheduled(node, part);
@@ -113,10 +114,12 @@ export function generatorResults(solver: Solver): GeneratorResult[] {
     });
   }
   return generators.map((generator) => {
+    const output = outputs.get(generator);
+    if (output) return output;
     const { id, bus } = generator;
     const { pMw, qMvar = 0 } = dcLines.injectionOf(generator) ?? generator;
     const runs = isInService(generator) && equations.kind[circuit.node(bus)] !== DEAD;
-    return outputs.get(generator) ?? { id, bus, pMw: runs ? pMw : 0, qMvar: runs ? qMvar : 0, atLimit: false };
+    return { id, bus, pMw: runs ? pMw : 0, qMvar: runs ? qMvar : 0, atLimit: false };
   });
 }
 

@@ -1,3 +1,4 @@
+import type { BlockChange } from "../numerics/sparse-lu.js";
 import { Circuit } from "./circuit.js";
 import {
   type ContinuousControl,
@@ -15,7 +16,7 @@ import type { Branch, Network, Shunt } from "./model.js";
 import { Newton } from "./newton.js";
 import { ReactiveLimits, withinReactiveLimits } from "./reactive-limits.js";
 import { type Regulator, regulate, regulatorsOf } from "./regulation.js";
-import { PQ, PV, type Roles, sourcesOf, type VoltageSource } from "./roles.js";
+import { PQ, PV, type Roles, SLACK, sourcesOf, type VoltageSource } from "./roles.js";
 import { holdSetPoints, startFlat, startFromEstimate, startFromFile } from "./start.js";
 
 export interface PowerFlowOptions {
@@ -32,6 +33,23 @@ const LOW_VOLTAGE_SOLUTION = 0.5;
 
 /** With fewer nodes, a whole factorisation costs no more than an update. */
 const MIN_NODES_TO_UPDATE = 300;
+
+/** A diagonal block that outweighs any admittance, and so holds its node's voltage. */
+const FIXING_BLOCK = [1e16, 0, 0, 1e16];
+/** An update that fixes more nodes than this costs as much as a whole factorisation. */
+const MAX_FIXED = 50;
+
+/** The changes to a Jacobian for the nodes that have become slacks or lost supply; `undefined` if others changed kind. */
+function newlyFixed(before: Uint8Array, after: Uint8Array): BlockChange[] | undefined {
+  const changes: BlockChange[] = [];
+  if (Buffer.compare(before, after) === 0) return changes;
+  for (let node = 0; node < after.length; node++) {
+    if (before[node] === after[node]) continue;
+    if (after[node] < SLACK || changes.length === MAX_FIXED) return undefined;
+    changes.push({ row: node, column: node, block: FIXING_BLOCK });
+  }
+  return changes;
+}
 
 /** Chooses the initial guess and the method, and runs the outer loops for reactive limits and voltage regulation. */
 export class Solver {
@@ -126,16 +144,19 @@ export class Solver {
   }
 
   /**
-   * Factorises the present solution's Jacobian. The function that it returns, called before branches are taken out of
-   * that solution, lets the next solve update those factors instead of factorising anew.
+   * Factorises the present solution's Jacobian. The function that it returns is called when that solution has been
+   * restored, before branches are taken out of it. The next solve then updates those factors instead of factorising anew.
    */
   prepareOutages(): (branches: readonly number[]) => void {
     if (this.currentIterationIs !== "inapplicable" || this.circuit.size < MIN_NODES_TO_UPDATE) return () => {};
     const [factors, kind] = [this.newton.presentFactors(), this.equations.kind.slice()];
+    const roles = this.remoteRegulators.length > 0 || this.dcLines.hasLines ? undefined : this.roles;
     return (branches) => {
+      if (roles) [this.roles, this.changed] = [roles, "admittances"];
       const changes = branches.flatMap((k) => (this.circuit.joins[k] ? this.equations.jacobianChange(k, kind) : []));
       this.seedFactors = () => {
-        if (Buffer.compare(kind, this.equations.kind) === 0) this.newton.takeFactors(factors, changes);
+        const fixed = newlyFixed(kind, this.equations.kind);
+        if (fixed) this.newton.takeFactors(factors, [...changes, ...fixed]);
       };
     };
   }
@@ -163,8 +184,9 @@ export class Solver {
     this.distributedSlack.reset();
     this.dcLines.reset();
     for (let i = 0; i < nodeOf.length; i++) {
-      scheduled[2 * nodeOf[i]] += (generationMw[i] - loadMw[i]) * perMva;
-      scheduled[2 * nodeOf[i] + 1] += (generationMvar[i] - loadMvar[i]) * perMva;
+      const at = nodeOf[i] << 1;
+      scheduled[at] += (generationMw[i] - loadMw[i]) * perMva;
+      scheduled[at | 1] += (generationMvar[i] - loadMvar[i]) * perMva;
     }
     if (!dependent || !zipLoads) return;
     const { shares, fixed } = zipLoads;
@@ -249,9 +271,9 @@ export class Solver {
   private solveCold(): boolean {
     const { equations, roles } = this;
     let least = Infinity;
-    const keepClosest = (mismatch: number): void => {
-      if (mismatch < least) this.closest.set(equations.mismatch);
-      least = Math.min(least, mismatch);
+    const keepClosest = (worst: number, mismatch: Float64Array): void => {
+      if (worst < least) this.closest.set(mismatch);
+      least = Math.min(least, worst);
     };
     let lowVoltage: Float64Array | undefined;
     for (const start of [startFromFile, startFromEstimate, startFlat]) {

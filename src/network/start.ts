@@ -114,9 +114,9 @@ export function startFlat(equations: Equations, roles: Roles): boolean {
 export function holdSetPoints(equations: Equations, roles: Roles): boolean {
   const { voltage, kind } = equations;
   for (let i = 0; i < kind.length; i++) {
-    const vm = equations.vm(i);
-    if (kind[i] !== DEAD && vm === 0) return false;
+    if (voltage[2 * i] === 0 && voltage[2 * i + 1] === 0 && kind[i] !== DEAD) return false;
     if (kind[i] === PQ) continue;
+    const vm = equations.vm(i);
     const isSlack = kind[i] === SLACK;
     const held = kind[i] === DEAD ? 0 : roles.vm[i];
     voltage[2 * i] = held && held * (isSlack ? Math.cos(roles.vaRad[i]) : voltage[2 * i] / vm);

@@ -46,14 +46,25 @@ export function violationFinder(
   const limits = Float64Array.from(branches, (branch) => loadingLimit(branch, rating));
   return (vm, loadings) => {
     const found: Violation[] = [];
-    for (let k = 0; k < loadings.length; k++) {
+    for (let k = nextAbove(loadings, limits, 0); k >= 0; k = nextAbove(loadings, limits, k + 1)) {
       if (loadings[k] > limits[k] + MARGIN)
         found.push({ kind: "overload", id: branches[k].id, value: loadings[k], limit: limits[k] });
     }
-    for (let i = 0; i < vm.length; i++) {
-      const violation = (vm[i] < least[i] || vm[i] > most[i]) && voltageViolation(buses[i], vm[i], rating);
+    for (let i = nextOutside(vm, least, most, 0); i >= 0; i = nextOutside(vm, least, most, i + 1)) {
+      const violation = voltageViolation(buses[i], vm[i], rating);
       if (violation) found.push(violation);
     }
     return worstFirst(found);
   };
+}
+
+/** The first index from `first` whose value is above its limit, or −1. A loop that calls nothing runs much faster. */
+function nextAbove(values: Float64Array, limits: Float64Array, first: number): number {
+  for (let k = first; k < values.length; k++) if (values[k] > limits[k]) return k;
+  return -1;
+}
+
+function nextOutside(values: Float64Array, least: Float64Array, most: Float64Array, first: number): number {
+  for (let k = first; k < values.length; k++) if (values[k] < least[k] || values[k] > most[k]) return k;
+  return -1;
 }

@@ -5,8 +5,7 @@ import { type Elimination, entryIndex } from "./ordering.js";
 const VECTORS = 5;
 
 /** Factors in the kernels' memory: byte offsets, and views of the blocks and of the first three vectors. */
-export interface LoadedFactors
-  extends Readonly<Record<"size" | "count" | "values" | "rows" | "columns" | "starts", number>> {
+export interface LoadedFactors extends Readonly<Record<"size" | "count" | "values" | "columns" | "starts", number>> {
   readonly lu: SparseLu;
   readonly blocks: Float64Array;
   readonly vectors: readonly Float64Array[];
@@ -37,15 +36,13 @@ export class SparseLu {
   private readonly size: number;
   private readonly start: Int32Array;
   private readonly column: Int32Array;
-  /** The row of each entry of the upper triangle. */
-  private readonly row: Int32Array;
+  /** After `update`: the factors that it began with, and the pivots in which `values` differs from them. */
+  private updated: { readonly factors: Float64Array; readonly path: Int32Array } | undefined;
 
   constructor({ start, column }: Elimination) {
     this.size = start.length - 1;
     this.start = start;
     this.column = column;
-    this.row = new Int32Array(column.length);
-    for (let k = 0; k < this.size; k++) for (let p = start[k]; p < start[k + 1]; p++) this.row[p] = k;
     this.values = new Float64Array(4 * (this.size + 2 * column.length));
   }
 
@@ -60,6 +57,7 @@ export class SparseLu {
    * those of a nearby matrix, good enough to iterate with, and the result is false.
    */
   factorise(matrix: Float64Array = this.values): boolean {
+    this.updated = undefined;
     const { size, count, values, starts, columns, blocks } = this.place(matrix);
     const isExact = kernels.factorise(size, count, values, starts, columns, 0, size) === 1;
     this.values.set(blocks);
@@ -71,7 +69,12 @@ export class SparseLu {
    * the pivots on the paths from the changed rows to the root of the elimination tree are undone and eliminated again.
    */
   update(factors: Float64Array, changes: readonly BlockChange[]): boolean {
-    const { size, count, values, starts, columns, blocks } = this.place(factors);
+    const earlier = this.updated?.factors === factors ? this.updated.path : undefined;
+    if (earlier) this.copyPivots(earlier, factors, this.values);
+    else this.values.set(factors);
+    if (earlier && loaded?.lu === this) this.copyPivots(earlier, factors, loaded.blocks);
+    else this.place(factors);
+    const { size, count, values, starts, columns, blocks } = this.load();
     const affected = new Set<number>();
     for (const { row, column } of changes) {
       for (
@@ -89,8 +92,23 @@ export class SparseLu {
     }
     let isExact = true;
     for (const k of path) if (kernels.factorise(size, count, values, starts, columns, k, k + 1) !== 1) isExact = false;
-    this.values.set(blocks);
+    this.copyPivots(path, blocks, this.values);
+    this.updated = { factors, path };
     return isExact;
+  }
+
+  /** Copies these pivots, each with its row of U and its column of L. */
+  private copyPivots(pivots: Int32Array, source: Float64Array, target: Float64Array): void {
+    const { size, start } = this;
+    const lower = 4 * this.column.length;
+    for (let n = 0; n < pivots.length; n++) {
+      const k = pivots[n];
+      for (let at = 4 * k; at < 4 * k + 4; at++) target[at] = source[at];
+      for (let at = 4 * (size + start[k]), end = 4 * (size + start[k + 1]); at < end; at++) {
+        target[at] = source[at];
+        target[at + lower] = source[at + lower];
+      }
+    }
   }
 
   /** Puts the factors into the kernels' memory. The result is the same object for as long as they stay there. */
@@ -105,25 +123,23 @@ export class SparseLu {
   }
 
   private placePattern(): LoadedFactors {
-    const { size, row, column, start } = this;
+    const { size, column, start } = this;
     const values = 16 * size * VECTORS;
-    const rows = values + this.values.byteLength;
-    const columns = rows + row.byteLength;
+    const columns = values + this.values.byteLength;
     const starts = columns + column.byteLength;
     reserve(memory, starts + start.byteLength);
-    new Int32Array(memory.buffer, rows).set(row);
     new Int32Array(memory.buffer, columns).set(column);
     new Int32Array(memory.buffer, starts).set(start);
     const vectors = [0, 1, 2].map((k) => new Float64Array(memory.buffer, 16 * size * k, 2 * size));
     const blocks = new Float64Array(memory.buffer, values, this.values.length);
-    return { lu: this, size, count: column.length, values, rows, columns, starts, vectors, blocks };
+    return { lu: this, size, count: column.length, values, columns, starts, vectors, blocks };
   }
 
   /** Replaces the right-hand side `x`, two numbers a row, by the solution. */
   solve(x: Float64Array): void {
-    const { size, count, values, rows, columns, vectors } = this.load();
+    const { size, count, values, starts, columns, vectors } = this.load();
     vectors[0].set(x);
-    kernels.solve(size, count, values, rows, columns, 0);
+    kernels.solve(size, count, values, starts, columns, 0);
     x.set(vectors[0]);
   }
 }

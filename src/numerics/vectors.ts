@@ -11,7 +11,12 @@ export function mean(values: ArrayLike<number>): number {
 /** The index of the first largest value. */
 export function argMax(values: ArrayLike<number>): number {
   let best = 0;
-  for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
+  let most = values[0];
+  for (let i = 1; i < values.length; i++) {
+    if (!(values[i] > most)) continue;
+    most = values[i];
+    best = i;
+  }
   return best;
 }
 

@@ -81,21 +81,17 @@ export class Constraints {
   /** Writes the readings of the flow's present solution into `x`. */
   read(x: Float64Array): void {
     const { flow, branches, perLimit, buses, others } = this;
-    const loadings = flow.loadings(this.rating);
-    const powers = flow.branchPowers();
-    const vm = flow.vm();
+    const loadings = flow.loadingPhasors(this.rating);
     for (let c = 0; c < branches.length; c++) {
       const k = branches[c];
-      const mva = Math.sqrt(powers[4 * k] * powers[4 * k] + powers[4 * k + 1] * powers[4 * k + 1]);
-      const use = loadings[k] * perLimit[c];
-      const scale = use / mva;
-      x[2 * c] = mva > 1e-9 ? scale * powers[4 * k] : use;
-      x[2 * c + 1] = mva > 1e-9 ? scale * powers[4 * k + 1] : 0;
+      x[2 * c] = loadings[2 * k] * perLimit[c];
+      x[2 * c + 1] = loadings[2 * k + 1] * perLimit[c];
     }
+    const vm = flow.vm();
     let at = 2 * branches.length;
     for (let n = 0; n < buses.length; n++) x[at++] = vm[buses[n]];
     if (others.length === 0) return;
-    const v = flow.phasors();
+    const [powers, v] = [flow.branchPowers(), flow.phasors()];
     for (const other of others) x[at++] = other.read(powers, v);
   }
 
@@ -164,7 +160,13 @@ export class Constraints {
         isRelieved = b[i] * dp + b[i + 1] * dq < 0;
       }
       if (b[i] * b[i] + b[i + 1] * b[i + 1] > radius * radius && !isRelieved) holds = false;
-      const s = circleExit(a[i], a[i + 1], direction * (b[i] - a[i]), direction * (b[i + 1] - a[i + 1]), radius);
+      const dp = direction * (b[i] - a[i]);
+      const dq = direction * (b[i + 1] - a[i + 1]);
+      const p = a[i] + least * dp;
+      const q = a[i + 1] + least * dq;
+      // A line that is still inside the circle at the first bound so far leaves it later.
+      if (p * p + q * q < radius * radius) continue;
+      const s = circleExit(a[i], a[i + 1], dp, dq, radius);
       if (s < least) {
         least = s;
         first = c;

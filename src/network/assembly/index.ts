@@ -22,7 +22,7 @@ export function iterate(
   size: usize,
   count: usize,
   values: usize,
-  rows: usize,
+  starts: usize,
   columns: usize,
   tolerance: f64,
   most: i32,
@@ -45,7 +45,7 @@ export function iterate(
     for (let node: usize = 0; node < size; node++) {
       if (!load<u8>(4 * stride + node)) v128.store(16 * node, v128.load(16 * node + 3 * stride));
     }
-    solve(size, count, values, rows, columns, 0);
+    solve(size, count, values, starts, columns, 0);
   }
   return 0;
 }

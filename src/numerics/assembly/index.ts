@@ -1,30 +1,42 @@
 // The factorisation and the substitutions of `SparseLu`. Arguments other than counts are byte offsets into the imported memory.
 
-/** The 2 × 2 block at `block`, stored by rows, times the pair `y`. */
-function times(block: usize, y: v128): v128 {
-  const top = f64x2.mul(v128.load(block), y);
-  const bottom = f64x2.mul(v128.load(block, 16), y);
+/** The sums of the lanes of `top` and of `bottom`. */
+function sums(top: v128, bottom: v128): v128 {
   return f64x2.add(v128.shuffle<f64>(top, bottom, 0, 2), v128.shuffle<f64>(top, bottom, 1, 3));
 }
 
+/** The 2 × 2 block at `block`, stored by rows, times the pair `y`. */
+function times(block: usize, y: v128): v128 {
+  return inline.always(sums(f64x2.mul(v128.load(block), y), f64x2.mul(v128.load(block, 16), y)));
+}
+
 /**
- * Solves L D U x = b in place. `values` holds D⁻¹, U and L; entry p of U is at `rows[p]` and `columns[p]`, and that of L
- * mirrors it. Rows hold one or two blocks, so each sweep is one flat loop.
+ * Solves L D U x = b in place. `values` holds D⁻¹, U and L; row k of U has the entries from `starts[k]`, and column k of L
+ * mirrors it.
  */
-export function solve(size: usize, count: usize, values: usize, rows: usize, columns: usize, x: usize): void {
-  const upper = values + 32 * size;
-  const lower = upper + 32 * count;
-  for (let p: usize = 0; p < count; p++) {
-    const target = x + 16 * load<usize>(columns + 4 * p);
-    const known = v128.load(x + 16 * load<usize>(rows + 4 * p));
-    v128.store(target, f64x2.sub(v128.load(target), times(lower + 32 * p, known)));
+export function solve(size: usize, count: usize, values: usize, starts: usize, columns: usize, x: usize): void {
+  let column = columns;
+  let block = values + 32 * (size + count);
+  for (let k: usize = 0; k < size; k++) {
+    const known = v128.load(x + 16 * k);
+    for (const end = columns + 4 * load<usize>(starts + 4 * k, 4); column < end; column += 4, block += 32) {
+      const target = x + 16 * load<usize>(column);
+      v128.store(target, f64x2.sub(v128.load(target), inline.always(times(block, known))));
+    }
+    v128.store(x + 16 * k, inline.always(times(values + 32 * k, known)));
   }
-  for (let k: usize = 0; k < size; k++) v128.store(x + 16 * k, times(values + 32 * k, v128.load(x + 16 * k)));
-  for (let left = count; left > 0; left--) {
-    const p = left - 1;
-    const target = x + 16 * load<usize>(rows + 4 * p);
-    const known = v128.load(x + 16 * load<usize>(columns + 4 * p));
-    v128.store(target, f64x2.sub(v128.load(target), times(upper + 32 * p, known)));
+  block -= 32 * count;
+  for (let k = size; k-- > 0; ) {
+    let top = f64x2.splat(0);
+    let bottom = top;
+    for (const first = columns + 4 * load<usize>(starts + 4 * k); column > first; ) {
+      column -= 4;
+      block -= 32;
+      const known = v128.load(x + 16 * load<usize>(column));
+      top = f64x2.add(top, f64x2.mul(v128.load(block), known));
+      bottom = f64x2.add(bottom, f64x2.mul(v128.load(block, 16), known));
+    }
+    v128.store(x + 16 * k, f64x2.sub(v128.load(x + 16 * k), inline.always(sums(top, bottom))));
   }
 }
 
