@@ -1,4 +1,3 @@
-import { DualSimplex } from "../../numerics/dual-simplex.js";
 import { evaluate, LinearProgram } from "../../numerics/linear-program.js";
 import type { Basis } from "../../numerics/lp-solver.js";
 import { scratch } from "../../numerics/scratch.js";
@@ -112,7 +111,6 @@ export class MpcController {
       const others = new OtherResources(simulator, (r, t) => this.scheduledKw(r, t));
       this.batteries = new BatteryPlanner(simulator, others, history);
     }
-    solver.simplex ??= new DualSimplex();
     this.guard = new Guard(simulator, this.batteries?.outlook);
     this.forecast = new Forecast(simulator.site);
   }

@@ -16,6 +16,9 @@ import { spansOf, WeeklyStarts } from "./spans.js";
  */
 const WEIGHT = { forbiddenExport: 1e7, unserved: 1e5, peak: 1e4, stored: 1e-2, generated: 1e-5 };
 
+/** The peak of the warm-up week, which must not bind, since a binding peak does not repeat. */
+const UNREACHED_KW = 1e7;
+
 interface PeakProblem {
   readonly lp: LinearProgram;
   readonly blocks: readonly ResourceBlock[];
@@ -69,7 +72,7 @@ function peakOverSpans(solver: DispatchSolver, site: Site, resources: readonly R
     blocks.forEach(({ state }, r) => {
       if (state && resources[r].reservoir && horizon > to) lp.cost[state.first + to - from - 1] = -WEIGHT.stored;
     });
-    const start = starts.of(lp, window, (week) => peakProblem(site, resources, states, week, 1e9).lp);
+    const start = starts.of(lp, window, (week) => peakProblem(site, resources, states, week, UNREACHED_KW).lp);
     const { values } = solver.solve(lp, start);
     peakKw = values[peak];
     resources.forEach(({ step, switching, initialState }, r) => {

@@ -1,11 +1,11 @@
-import type { DualSimplex } from "../../numerics/dual-simplex.js";
 import type { LinearProgram } from "../../numerics/linear-program.js";
 import type { Highs } from "../../numerics/lp-solver.js";
 import { type Basis, LpSolver } from "../../numerics/lp-solver.js";
+import { DualSimplex } from "../../numerics/simplex/dual-simplex.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
 
 /**
- * Dispatch problems start from a good basis, so presolve, scaling and exact edge weights only cost time: a warm year
+ * HiGHS's options. Dispatch problems start from a good basis, so presolve, scaling and exact edge weights only cost time: a warm year
  * takes a quarter as long without them. So do perturbed costs, which guard against cycling; the limit on iterations
  * does that here.
  */
@@ -45,11 +45,12 @@ export interface Solved {
 /** The solver gave up on a problem, for numerical reasons. */
 export class SolverError extends Error {}
 
-/** Solves dispatch problems, which have a solution by construction. */
+/** One for the thread, so that its memory is allocated once. */
+const simplex = new DualSimplex();
+
+/** Solves dispatch problems, which have a solution by construction. HiGHS takes those on which `simplex` gives up. */
 export class DispatchSolver {
   private readonly solver: LpSolver;
-  /** Set this to have it tried before HiGHS, on programs that are small and many. */
-  simplex?: DualSimplex;
   /** Set this to have `solve` return reduced costs. */
   wantsReducedCosts = false;
 
@@ -75,7 +76,7 @@ export class DispatchSolver {
   }
 
   private solveOnce(lp: LinearProgram, start?: Basis): Solved {
-    const quick = this.simplex?.solve(lp, start);
+    const quick = simplex.solve(lp, start, this.wantsReducedCosts);
     if (quick) return quick;
     const { status, values, objective } = this.solver.solve(lp, start);
     if (status === "optimal") return { values, objective, ...this.detailsOf(this.solver) };
