@@ -41,7 +41,7 @@ export function triangularFactor(columns: readonly Float64Array[], basis: Float6
 }
 
 /** Solves R·x = `values` in place. */
-function backSubstitute(r: readonly Float64Array[], values: Float64Array): Float64Array {
+export function backSubstitute(r: readonly Float64Array[], values: Float64Array): Float64Array {
   for (let k = values.length - 1; k >= 0; k--) {
     values[k] = r[k][k] && values[k] / r[k][k];
     for (let j = 0; j < k; j++) values[j] -= r[k][j] * values[k];
@@ -53,7 +53,8 @@ function backSubstitute(r: readonly Float64Array[], values: Float64Array): Float
 export type LeastSquaresSolver = Pick<LinearFit, "variance" | "leverages"> &
   ((target: Float64Array) => { solution: Float64Array; residual: Float64Array });
 
-function varianceOf(r: readonly Float64Array[], n: number, k: number): number {
+/** Entry `k` of the diagonal of (RᵀR)⁻¹. */
+export function varianceOf(r: readonly Float64Array[], n: number, k: number): number {
   const row = new Float64Array(n);
   for (let j = k; j < n; j++) row[j] = r[j][j] && ((j === k ? 1 : 0) - dot(row, r[j])) / r[j][j];
   return r[k][k] ? dot(row, row) : Infinity;

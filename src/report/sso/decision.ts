@@ -50,7 +50,7 @@ function farmSections(solver: ModeSolver, { estimate, actions, status }: Decisio
   const parts = Array.from({ length: event.steps + 1 }, (_, k) => k);
   const traces = farms
     .map(({ name, bus }, f) => {
-      const sigmas = parts.map((k) => event.guess(event.nothing.with(f, k))?.[0]?.sigma);
+      const sigmas = parts.map((k) => event.predictions.modes(event.nothing.with(f, k))?.[0]?.sigma);
       const trace: Trace = {
         name: `${name} (bus ${bus})`,
         style: "line",

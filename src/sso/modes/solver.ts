@@ -259,6 +259,11 @@ export class ModeSolver extends SteadyState {
     return sizeShares(this.matrixFor(point).matrix, this.loading(point), rootOf(mode));
   }
 
+  /** The nodal matrix of the network at `point`, to be built with `loading`. */
+  matrixOf(point: OperatingPoint): NodalMatrix {
+    return this.matrixFor(point).matrix;
+  }
+
   /** The voltages of a mode of `point`, and its adjoint, which gives its sensitivities. */
   shape(point: OperatingPoint, mode: Mode, units = point.units): ModeShape {
     return modeShape(this.matrixFor(point).matrix, this.loading(point, units), rootOf(mode));

@@ -22,7 +22,6 @@ export function withoutBadData(steady: SteadyState, first: Fit): Fit {
   let fit = first;
   for (let round = 0; round < MAX_OUTLIERS; round++) {
     const { phasors, residuals } = fit;
-    if (residuals.every((it) => Math.abs(it) < OUTLIER_ERRORS / 2)) break;
     const leverages = fit.leverages();
     const redundancy = (row: number): number => Math.max(LEAST_REDUNDANCY, 1 - leverages[row]);
     const normalised = residuals.map((residual, row) => Math.abs(residual) / Math.sqrt(redundancy(row)));

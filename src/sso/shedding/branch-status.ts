@@ -1,8 +1,9 @@
 import { busIndex } from "../../network/bus-index.js";
+import { injectionsOf } from "../../network/injections.js";
 import { isInService } from "../../network/model.js";
 import { perUnit } from "../../network/two-port.js";
-import { abs, type Complex, conj, div, mul, scale, sub } from "../../numerics/complex.js";
-import { clamp } from "../../numerics/vectors.js";
+import { abs, type Complex, conj, div, mul, norm, scale, sub } from "../../numerics/complex.js";
+import { clamp, mean } from "../../numerics/vectors.js";
 import { GROUND } from "../circuit.js";
 import type { SteadyState } from "../operating-point.js";
 import { FAINT_PU, type PhasorReading, type Reading } from "./reading.js";
@@ -69,4 +70,28 @@ export function branchStatus(steady: SteadyState, { phasors }: Reading): BranchS
     if (isClear && share < 1 && abs(current.value) >= FAINT_PU) compensation.set(id, clamp(share, 0, 0.9));
   }
   return { linesOut, faint, unmetered, compensation };
+}
+
+/**
+ * A first value for each farm's power as a share of its rating, from the balance of the measured flows at its node. A
+ * farm with an unmeasured branch or a generator at its node gets the mean of the others.
+ */
+export function farmShares(steady: SteadyState, { phasors }: Reading, turbines: readonly number[]): number[] {
+  const { system, circuit, deviceNodes } = steady;
+  const { network, farms } = system;
+  const [mw, ratedMw] = [new Float64Array(circuit.size), new Float64Array(circuit.size)];
+  const { loadMw, generationMw } = injectionsOf(network);
+  for (const [i, node] of circuit.nodeOf.entries()) mw[node] += generationMw[i] ? Number.NaN : loadMw[i];
+  for (const [k, branch] of network.branches.entries()) {
+    if (!isInService(branch) || branch.openAt) continue;
+    const [near, current] = [phasors[busIndex(network, branch.from)], phasors[network.buses.length + k]];
+    const sent = near && current ? mul(near.value, conj(current.value)).re : Number.NaN;
+    const loss = current ? perUnit(network, branch).r * norm(current.value) : 0;
+    mw[circuit.elements[k].from] += sent * network.baseMva;
+    mw[circuit.elements[k].to] -= (sent - loss) * network.baseMva;
+  }
+  for (const [f, { turbine }] of farms.entries()) ratedMw[deviceNodes[f]] += turbines[f] * turbine.ratedMw;
+  const shares = farms.map((_, f) => mw[deviceNodes[f]] / ratedMw[deviceNodes[f]]);
+  const known = shares.filter(Number.isFinite);
+  return shares.map((share) => (Number.isFinite(share) ? share : known.length > 0 ? mean(known) : 0.5));
 }

@@ -2,8 +2,9 @@ import { argMax, minimum } from "../../numerics/vectors.js";
 import { DAMPED_SIGMA, grows, type Mode } from "../modes/mode.js";
 import type { ModeShape } from "../modes/mode-shape.js";
 import type { OperatingPoint } from "../operating-point.js";
-import { Emergency, nearestMode, type Order, sigmaOf } from "./emergency.js";
+import { Emergency } from "./emergency.js";
 import { FRAMES, FRAMES_PER_SECOND } from "./measurement.js";
+import { nearestMode, type Order, sigmaOf } from "./orders.js";
 import { excitation, fittedAmplitude, sheddingSteps, tripSteps, unitSwing, voltageNorm } from "./swing.js";
 
 // A growing mode starts at the amplitude that the trip gives it, or that the PMUs show, and grows as e^(σt) until some

@@ -2,9 +2,10 @@ import type { BusId } from "../../network/model.js";
 import type { Mode } from "../modes/mode.js";
 import type { Scenario, System } from "../system.js";
 import type { Bypass, Deadline } from "./deadline.js";
-import { type Emergency, type Order, sigmaOf } from "./emergency.js";
+import type { Emergency } from "./emergency.js";
 import type { ChannelFault } from "./faults.js";
 import type { MeasuredMode } from "./measured-mode.js";
+import { type Order, sigmaOf } from "./orders.js";
 
 export interface Action {
   readonly farm: string;

@@ -1,5 +1,6 @@
 import { abs, add, arg, type Complex, complex, conj, mul, polar, scale } from "../../numerics/complex.js";
-import { dot, leastSquaresSolver } from "../../numerics/least-squares.js";
+import { dot } from "../../numerics/least-squares.js";
+import { normalEquations } from "../../numerics/normal-equations.js";
 import { clamp, sum, tabulate } from "../../numerics/vectors.js";
 import type { SteadyState } from "../operating-point.js";
 import { departuresOf, type Freedom } from "./departures.js";
@@ -55,8 +56,9 @@ const MAX_COMPENSATION = 0.99;
 /** The steps of the differences, in turbines and in the other unknowns. */
 const POWER_STEP = 0.5;
 const SMALL_STEP = 0.002;
-/** After a step that gains less than this in the sum of squares, the same Jacobian serves for the next. */
+/** The Jacobian serves for the next step too after a gain below this in the sum of squares, or one predicted to within `LINEAR`. */
 const NEAR_SQUARES = 1e5;
+const LINEAR = 0.02;
 /**
  * How far a farm's share of its rating may be expected to lie from that of all farms. The phasors outweigh this, except
  * between farms at one node, which they cannot tell apart. Then the same for a capacitor's share, from the expected one.
@@ -132,7 +134,7 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
   if (!model) return undefined;
   let angle = angleOf(model);
   let residuals = residualsOf(x, model, angle);
-  let linear = leastSquaresSolver([]);
+  let linear = normalEquations([]);
   for (let step = 0, isStale = true; step < MAX_STEPS; step++) {
     const from = residuals;
     if (isStale) {
@@ -146,7 +148,7 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
         const there = modelled(moved);
         return slope(there ? residualsOf(moved, there, angle) : from.slice(), by);
       });
-      linear = leastSquaresSolver([...slopes, slope(residualsOf(x, model, angle + 1e-6), 1e-6)]);
+      linear = normalEquations([...slopes, slope(residualsOf(x, model, angle + 1e-6), 1e-6)]);
     }
     const { solution, residual } = linear(from);
     const squares = dot(from, from);
@@ -162,7 +164,9 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
         [x, model, angle, residuals] = [next, there, angle + move[x.length], rows];
     }
     if (residuals === from) break;
-    isStale = squares - dot(residuals, residuals) > NEAR_SQUARES;
+    const errors = residuals.map((it, row) => it - residual[row]);
+    const gain = squares - dot(residuals, residuals);
+    isStale = gain > NEAR_SQUARES && dot(errors, errors) > LINEAR ** 2 * gain;
   }
   const expected = model.map((phasor) => mul(phasor, polar(1, angle)));
   const errors = tabulate(firstFreedom, (j) => Math.sqrt(linear.variance(j)));

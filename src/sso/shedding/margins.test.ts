@@ -55,7 +55,7 @@ describe("a plant that differs from the model", () => {
     const slopes = ["XT", "Xls", "Xlr", "Kpr", "Kir", "Xm", "speedPerMs", "RT", "Kpo", "Kio"].map(
       (name) => (worst(plantWith({ [name]: 1.01 * turbine[name] }), trip("25-26")).sigma - mode.sigma) / 0.01,
     );
-    expect(of(NO_ERRORS).perSpread / ((2 * Math.hypot(...slopes)) / Math.sqrt(3))).toBeCloseTo(1, 1);
+    expect(of(NO_ERRORS).perSpread / Math.hypot(...slopes)).toBeCloseTo(1, 1);
     const moved = worst(solver, { ...trip("25-26"), compensation: { "4-5": 0.6, "17-27": 0.5005 } });
     expect(of(errors).standardError / Math.abs(moved.sigma - mode.sigma)).toBeCloseTo(1, 0);
   });

@@ -2,9 +2,10 @@ import { argMax } from "../../numerics/vectors.js";
 import { DAMPED_SIGMA, type Mode } from "../modes/mode.js";
 import type { ModeSolver } from "../modes/solver.js";
 import type { OperatingPoint } from "../operating-point.js";
-import { type Caution, Emergency, mergedModes } from "./emergency.js";
+import { type Caution, Emergency } from "./emergency.js";
 import { aliasOf, type MeasuredMode } from "./measured-mode.js";
-import { Sensitivity, type StateErrors, type Uncertainty } from "./sensitivity.js";
+import { mergedModes } from "./orders.js";
+import { DEVIATIONS, Sensitivity, type StateErrors, type Uncertainty } from "./sensitivity.js";
 
 /** The model's mode that the measurement shows, and the error in the parameters that would explain its growth. */
 export interface Correction {
@@ -92,10 +93,14 @@ export class Margins {
     };
     const marginOf: Caution["marginOf"] = (point, mode, units) => {
       const { perSpread, standardError, devices } = this.uncertainty(point, mode, units);
-      if (isLarge && mode.sigma < DAMPED_SIGMA && isRemote(devices)) return 0;
+      if (isLarge && mode.sigma < DAMPED_SIGMA && isRemote(devices)) return { margin: 0, deviation: 0 };
       const isMeasured = correction && argMax(rivals.map(({ fDqHz }) => -Math.abs(fDqHz - mode.fDqHz))) === 0;
       const spread = Math.max(parameterSpread, isMeasured ? CORRECTION_FACTOR * correction.spread : 0);
-      return spread * perSpread + Math.max(0, STANDARD_ERRORS * standardError - margin) + (isMeasured ? extra : 0);
+      const ofState = Math.max(0, STANDARD_ERRORS * standardError - margin);
+      return {
+        margin: spread * perSpread + ofState + (isMeasured ? extra : 0),
+        deviation: (parameterSpread * perSpread) / DEVIATIONS,
+      };
     };
     return new Emergency(solver, this.point, maxLossMw, {
       marginOf,

@@ -1,7 +1,9 @@
 import { DAMPED_SIGMA } from "../modes/mode.js";
 import { type Bypass, bypassOf, type Deadline, deadlineOf, type Timing } from "./deadline.js";
 import type { AgentVerdict } from "./decision.js";
-import type { Emergency, Order } from "./emergency.js";
+import type { Emergency } from "./emergency.js";
+import type { Order } from "./orders.js";
+import { safer } from "./risk.js";
 import { enlarged, refine, search } from "./search.js";
 
 /** The order for an emergency, and whether it is enough and in time. */
@@ -14,8 +16,6 @@ export interface Plan {
   /** What became of the proposal, if there was one. */
   readonly verdict?: Extract<AgentVerdict, "confirmed" | "bettered" | "unconfirmed">;
 }
-
-const LARGE_BUSES = 100;
 
 /** An order with its deadline. Where a farm's last few turbines could not carry the swing, the whole farm goes. */
 function timed(event: Emergency, order: Order, target: number, timing: Timing): Omit<Plan, "bypass"> {
@@ -36,15 +36,25 @@ function timed(event: Emergency, order: Order, target: number, timing: Timing): 
  */
 export function planOrder(event: Emergency, timing: Timing, propose?: () => Order): Plan {
   const target = DAMPED_SIGMA - event.solver.system.shedding.margin;
-  // The full check takes most of the time in a large grid, so the search does without it unless its order then fails.
-  const quick = event.solver.system.network.buses.length > LARGE_BUSES ? event.tracking() : event;
-  const found = search(quick, target);
-  const isConfirmed = quick === event || quick.sigma(found) > target || event.sigma(found) <= target;
-  let plan = timed(event, isConfirmed ? found : search(event, target), target, timing);
+  // The search tracks the known modes. Only its final order gets the full check, unless that finds another mode.
+  const quick = event.tracking();
+  const settled = (find: (on: Emergency) => Order | undefined): Order | undefined => {
+    const hardened = (on: Emergency): Order | undefined => {
+      const order = find(on);
+      return order && on.sigma(order) <= target ? safer(on, order, target) : order;
+    };
+    const order = hardened(quick);
+    return !order || quick.sigma(order) > target || event.sigma(order) <= target ? order : hardened(event);
+  };
+  let plan = timed(event, settled((on) => search(on, target)) ?? event.nothing, target, timing);
   const proposal = propose?.();
-  const cure = proposal?.some(Boolean) ? enlarged(event, proposal, target) : undefined;
-  if (proposal && cure) {
-    const order = refine(event, cure, target);
+  const order =
+    proposal?.some(Boolean) &&
+    settled((on) => {
+      const cure = enlarged(on, proposal, target);
+      return cure && refine(on, cure, target);
+    });
+  if (proposal && order) {
     const own = order.join() === plan.order.join() ? plan : timed(event, order, target, timing);
     const isAsGood = own.status === "cured" || plan.status !== "cured";
     const isTaken = plan.status === "incurable" || (isAsGood && event.cost(own.order) <= event.cost(plan.order));

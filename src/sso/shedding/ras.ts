@@ -11,8 +11,8 @@ import { type System, sitesOf } from "../system.js";
 import { rawDataDissent } from "../vendor/nyquist.js";
 import type { Bypass, Deadline } from "./deadline.js";
 import { finiteOrNull, type Shedding, sheddingOf } from "./decision.js";
-import { sigmaOf } from "./emergency.js";
 import { Margins } from "./margins.js";
+import { sigmaOf } from "./orders.js";
 import { type Plan, planOrder } from "./plan.js";
 import { NO_ERRORS } from "./sensitivity.js";
 

@@ -1,7 +1,7 @@
 import { maximum } from "../../numerics/vectors.js";
-import { DAMPED_SIGMA, type Mode } from "../modes/mode.js";
-import { type Emergency, type Order, sigmaOf } from "./emergency.js";
-import { participationIn } from "./sensitivity.js";
+import { DAMPED_SIGMA } from "../modes/mode.js";
+import { type Emergency, SLACK } from "./emergency.js";
+import { farmsOf, leastBy, type Order, sigmaOf, sortedBy, upTo } from "./orders.js";
 
 /** Orders over several farms are sought among this many, those whose shedding does most. */
 const MAX_FARMS = 10;
@@ -15,19 +15,11 @@ const PARTNERS = 3;
 /** Where nothing cures, no turbine is shed for a gain of less than this, in 1/s. */
 const WORTHWHILE = 0.05;
 
-const upTo = (count: number): number[] => Array.from({ length: count }, (_, k) => k + 1);
+/** Whether an order counts as a cure: by its prediction alone, or by a check. */
+type Test = (order: Order) => boolean;
+
 const pairsOf = (farms: readonly number[]): [number, number][] =>
   farms.flatMap((g, k) => farms.slice(0, k).map((f): [number, number] => [f, g]));
-const farmsOf = (order: Order): number[] => [...order.keys()].filter((f) => order[f] > 0);
-
-function sortedBy<T>(items: readonly T[], sizeOf: (item: T) => number): T[] {
-  return items
-    .map((item) => ({ item, size: sizeOf(item) }))
-    .sort((a, b) => a.size - b.size || 0)
-    .map(({ item }) => item);
-}
-
-const leastBy = <T>(items: readonly T[], sizeOf: (item: T) => number): T => sortedBy(items, sizeOf)[0];
 
 const cheapestFirst = (event: Emergency, orders: readonly Order[]): Order[] =>
   sortedBy(orders, (order) => event.cost(order));
@@ -36,19 +28,23 @@ const singles = ({ nothing, steps }: Emergency, farms: readonly number[]): Order
   farms.flatMap((f) => upTo(steps).map((parts) => nothing.with(f, parts)));
 
 /** The farms that take part in the modes above `target`, with at least `least` of the largest participation in one. */
-function candidates(event: Emergency, target: number, least = LEAST_SHARE): number[] {
+export function candidates(event: Emergency, target: number, least = LEAST_SHARE): number[] {
   const all = farmsOf(event.units);
-  const shares = event.states.flatMap((state) => {
-    const [{ solver, point, nothing }, bounds] = [state, state.bounds(state.nothing) ?? []];
-    const isUndamped = ({ fDqHz }: Mode): boolean => bounds.some((it) => it.fDqHz === fDqHz && it.sigma > target);
-    return (state.modes(nothing) ?? []).filter(isUndamped).map((mode) => {
-      const parts = participationIn(solver, point, solver.shape(point, mode));
-      return parts.map((part) => part / maximum(all.map((f) => parts[f])));
-    });
-  });
+  const shares = event.states.flatMap((state) =>
+    (state.bounds(state.nothing) ?? [])
+      .filter(({ sigma }) => sigma > target)
+      .map((bound) => state.predictions.participation(bound))
+      .map((parts) => {
+        const largest = maximum(all.map((f) => parts[f]));
+        return parts.map((part) => part / largest);
+      }),
+  );
   const shareOf = (f: number): number => maximum(shares.map((it) => it[f]));
-  const ranked = sortedBy(all, (f) => -shareOf(f)).filter((f) => shareOf(f) >= least);
-  return least === 0 ? sortedBy(all, (f) => -shareOf(f)).slice(0, MAX_FARMS * Math.max(1, shares.length)) : ranked;
+  const ranked = sortedBy(all, (f) => -shareOf(f));
+  const farms =
+    least === 0 ? ranked.slice(0, MAX_FARMS * Math.max(1, shares.length)) : ranked.filter((f) => shareOf(f) >= least);
+  for (const { predictions } of event.states) predictions.interpolation?.include(farms);
+  return farms;
 }
 
 /** The candidate farms, those first whose shedding alone comes nearest to a cure. */
@@ -61,7 +57,8 @@ function byPromise(event: Emergency, target: number): number[] {
 /** Whether shedding farm `f` takes damping from the worst mode, so that less of it may do more. */
 const isHarmful = (event: Emergency, f: number): boolean =>
   event.states.some(
-    (it) => sigmaOf(it.guess(it.nothing.with(f, it.steps)) ?? []) > sigmaOf(it.bounds(it.nothing) ?? []) + WORTHWHILE,
+    ({ predictions, nothing, steps }) =>
+      sigmaOf(predictions.modes(nothing.with(f, steps)) ?? []) > sigmaOf(predictions.tracked) + WORTHWHILE,
   );
 
 /**
@@ -74,33 +71,42 @@ function staircase(
   base: Order,
   pair: readonly number[],
   best?: Order,
+  cures: Test = (order) => event.cures(order, target),
 ): Order | undefined {
   // The first farm's shedding rises from none, so that one which can do harm is tried in small amounts.
   const [f, g] = isHarmful(event, pair[1]) ? pair.toReversed() : pair;
   // The most that each farm can shed for less than `best`. If both together do not cure, nothing below them will.
+  const others = base.with(f, 0).with(g, 0);
+  const budget = best ? event.cost(best) - event.cost(others) : Infinity;
   const most = (h: number): number => {
-    const others = base.with(f, 0).with(g, 0);
-    return upTo(event.steps).findLast((parts) => !best || event.cost(others.with(h, parts)) < event.cost(best)) ?? 0;
+    let parts = event.steps;
+    while (parts > 0 && event.costAt(h, parts) >= budget) parts--;
+    return parts;
   };
   const corner = base.with(f, most(f)).with(g, most(g));
-  if (!isHarmful(event, f) && !event.mayCure(corner, target)) return best;
+  if (!isHarmful(event, f) && !event.mayCure(corner, target + SLACK, true)) return best;
   let found = best;
-  for (let a = 0, b = event.steps; a <= event.steps && b >= 0; ) {
+  for (let a = 0, b = corner[g]; a <= corner[f] && b >= 0; ) {
     const order = base.with(f, a).with(g, b);
     if (!event.allows(order) || (found && event.cost(order) >= event.cost(found))) b--;
-    else if (event.cures(order, target)) found = order;
+    else if (cures(order)) found = order;
     else a++;
   }
   return found;
 }
 
 /** The cheapest cure found at the farms of a cure: with fewer parts of any, or with parts moved between two. */
-export function trim(event: Emergency, cure: Order, target: number): Order {
+export function trim(
+  event: Emergency,
+  cure: Order,
+  target: number,
+  cures: Test = (order) => event.cures(order, target),
+): Order {
   for (let best = cure; ; ) {
     const from = best;
     const lighter = farmsOf(from).flatMap((f) => upTo(from[f]).map((parts) => from.with(f, parts - 1)));
-    best = cheapestFirst(event, lighter).find((order) => event.cures(order, target)) ?? from;
-    for (const pair of pairsOf(farmsOf(from))) best = staircase(event, target, best, pair, best) ?? best;
+    best = cheapestFirst(event, lighter).find(cures) ?? from;
+    for (const pair of pairsOf(farmsOf(from))) best = staircase(event, target, best, pair, best, cures) ?? best;
     if (best === from) return best;
   }
 }
@@ -169,10 +175,10 @@ function strongest(event: Emergency, target: number, farms: readonly number[]): 
 }
 
 /** Adds the half or whole farm that damps most for its turbines, until that cures. */
-function greedy(event: Emergency, target: number, farms: readonly number[]): Order | undefined {
+function greedy(event: Emergency, target: number, farms: readonly number[], cures: Test): Order | undefined {
   const { steps } = event;
   let order = event.nothing;
-  while (!event.cures(order, target)) {
+  while (!cures(order)) {
     const from = order;
     const excess = (it: Order): number => event.excess(it, target - WIDE_SLACK);
     const moves = farms
@@ -184,16 +190,37 @@ function greedy(event: Emergency, target: number, farms: readonly number[]): Ord
   return order;
 }
 
-/** The cheapest cure at one or two of `farms`, or else one at more. */
-function quickCure(event: Emergency, target: number, farms: readonly number[]): Order | undefined {
-  let best: Order | undefined;
+/** The cheapest cure at one or two of `farms`, or `best` if none is cheaper. */
+function cheapestPair(
+  event: Emergency,
+  target: number,
+  farms: readonly number[],
+  cures: Test,
+  known?: Order,
+): Order | undefined {
+  let best = known;
   for (const f of farms) {
     const sizes = singles(event, [f]).filter((it) => !best || event.cost(it) < event.cost(best));
-    if (sizes.length > 0 && event.mayCure(sizes[sizes.length - 1], target))
-      best = sizes.find((order) => event.cures(order, target)) ?? best;
+    if (sizes.length > 0 && event.mayCure(sizes[sizes.length - 1], target + SLACK, true))
+      best = sizes.find(cures) ?? best;
   }
-  for (const pair of pairsOf(farms.slice(0, MAX_FARMS))) best = staircase(event, target, event.nothing, pair, best);
-  return best ?? greedy(event, target, farms);
+  for (const pair of pairsOf(farms.slice(0, MAX_FARMS)))
+    best = staircase(event, target, event.nothing, pair, best, cures);
+  return best;
+}
+
+/**
+ * The search runs twice: on predictions alone, and then with checks. The second run starts from the first one's order,
+ * so it checks only the few orders that are cheaper and are predicted to come near a cure.
+ */
+function quickCure(event: Emergency, target: number, farms: readonly number[]): Order | undefined {
+  const seems: Test = (order) => event.allows(order) && event.mayCure(order, target);
+  const cures: Test = (order) => event.cures(order, target);
+  const found = cheapestPair(event, target, farms, seems) ?? greedy(event, target, farms, seems);
+  const first = found && trim(event, found, target, seems);
+  const larger = first ? farms.filter((f) => first[f] < event.steps).map((f) => first.with(f, first[f] + 1)) : [];
+  const known = first && (cures(first) ? first : cheapestFirst(event, larger).find((it) => seems(it) && cures(it)));
+  return cheapestPair(event, target, farms, cures, known) ?? greedy(event, target, farms, cures);
 }
 
 /** The cheapest confirmed cure that it finds or, if there is none, the allowed order that leaves the least σ. */

@@ -34,10 +34,10 @@ const EXACT = new Set(["ratedMw", "powerFactor", "ratedWindMs", "vm", "Imax", "V
 /** The relative step of the finite differences. */
 const STEP = 0.01;
 /**
- * Parameter errors are independent and uniform, and the margin is this many of the standard deviations that they give
- * σ. That covers any one error at its limit (√3) and, since an order is rounded up to whole parts, 99% of plants.
+ * The margin is the root sum of squares of what each parameter does to σ at the end of the spread, so it covers any one
+ * of them there. Errors that are independent and uniform make that this many standard deviations.
  */
-const DEVIATIONS = 2;
+export const DEVIATIONS = Math.sqrt(3);
 /** A device with a smaller share of the largest participation is left out. */
 const NEGLIGIBLE = 0.01;
 /** So is a parameter that does less than this share of what the strongest does, at frequencies within this fraction. */
@@ -54,8 +54,8 @@ interface Variants {
   readonly owners: (Sensitivity | undefined)[];
 }
 
-/** The changes of σ with one parameter, over the devices: their sum, that of their squares, and that of their sizes. */
-type Totals = Record<"common" | "squares" | "worst", number>;
+/** The changes of σ with one parameter, over the devices: their sum, and that of their squares. */
+type Totals = Record<"common" | "squares", number>;
 
 const pools = new WeakMap<ModeSolver, Variants[]>();
 
@@ -116,10 +116,9 @@ export class Sensitivity {
     const least = NEGLIGIBLE * maximum(weights);
     const byParameter = new Map<string, Totals>();
     const include = (name: string, change: number): void => {
-      const total = byParameter.get(name) ?? { common: 0, squares: 0, worst: 0 };
+      const total = byParameter.get(name) ?? { common: 0, squares: 0 };
       total.common += change;
       total.squares += change * change;
-      total.worst += Math.abs(change);
       byParameter.set(name, total);
     };
     let standardError = this.capacitorError(shape, point);
@@ -148,9 +147,8 @@ export class Sensitivity {
       this.major.push({ kind, omega: root.im, names: kept, known: names });
     }
     const totals = [...byParameter.values()];
-    const variance = sum(totals.map(({ common, squares }) => Math.max(common * common, squares))) / 3;
-    const worst = sum(totals.map((it) => it.worst));
-    return { perSpread: Math.min(worst, DEVIATIONS * Math.sqrt(variance)), standardError, devices: involved };
+    const perSpread = Math.sqrt(sum(totals.map(({ common, squares }) => Math.max(common * common, squares))));
+    return { perSpread, standardError, devices: involved };
   }
 
   /** A capacitor's admittance is q/xc in each sequence. */

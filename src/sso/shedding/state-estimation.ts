@@ -1,9 +1,9 @@
 import { abs } from "../../numerics/complex.js";
-import { argMax } from "../../numerics/vectors.js";
+import { argMax, clamp } from "../../numerics/vectors.js";
 import { GROUND } from "../circuit.js";
 import type { SteadyState } from "../operating-point.js";
 import { withoutBadData } from "./bad-data.js";
-import { type BranchStatus, branchStatus } from "./branch-status.js";
+import { type BranchStatus, branchStatus, farmShares } from "./branch-status.js";
 import { type Freedom, freedomsOf } from "./departures.js";
 import { type Counts, type Fit, fitState, normalisedResidual, rowsOf } from "./fit.js";
 import type { Reading } from "./reading.js";
@@ -29,6 +29,8 @@ interface Evidence {
   readonly reading: Reading;
   readonly status: BranchStatus;
   readonly counts: Counts;
+  /** A first value for each farm's power, as a share of its rating. */
+  readonly outputs: readonly number[];
 }
 
 function costOf(fit: Fit | undefined, { reading, status }: Evidence): number {
@@ -39,10 +41,12 @@ function costOf(fit: Fit | undefined, { reading, status }: Evidence): number {
   return rows * Math.log(Math.max(1, normalisedResidual(fit))) + badData + UNSEEN_OUTAGE_COST * unseen;
 }
 
+/** The fit starts from the farms' powers in `near`, or else from those that the branches show. */
 function fitWith(
-  { steady, reading, status, counts }: Evidence,
+  { steady, reading, status, counts, outputs }: Evidence,
   linesOut: readonly string[],
   freedoms: readonly Freedom[],
+  near?: Fit,
 ): Fit | undefined {
   const { buses, branches } = steady.system.network;
   const capacitors = [...status.compensation.keys()].filter((id) => !linesOut.includes(id));
@@ -54,19 +58,20 @@ function fitWith(
       : closed.has(branches[p - buses.length].id);
   const phasors = reading.phasors.map((it, p) => (it && !isDead(p, abs(it.value)) ? it : undefined));
   const shares = capacitors.map((id) => status.compensation.get(id) ?? 0);
-  const from = (share: number): Fit | undefined => {
+  const from = (share: number, powers = counts.turbines.map((count) => share * count)): Fit | undefined => {
     const pu = (steady.system.normal.pu ?? []).map((usual) => Math.min(1, 2 * share) * usual);
-    const powers = counts.turbines.map((count) => share * count);
     const start = Float64Array.from([...powers, ...shares, ...pu, ...freedoms.map(() => 0)]);
     return fitState(steady, { ...counts, linesOut, capacitors, shares, freedoms, phasors }, start);
   };
-  return from(0.5) ?? from(0.1) ?? from(0.9);
+  const powers = counts.turbines.map((count, f) => clamp(near ? near.unknowns[f] : outputs[f] * count, 0, count));
+  return from(0.5, powers) ?? from(0.5) ?? from(0.1) ?? from(0.9);
 }
 
 /** The best fit, and then those of other topologies that the phasors do not rule out. */
 function overTopologies(evidence: Evidence, freedoms: readonly Freedom[]): Fit[] {
   const { status, steady } = evidence;
-  const fitOf = (linesOut: readonly string[]): Fit | undefined => fitWith(evidence, linesOut, freedoms);
+  const fitOf = (linesOut: readonly string[], near?: Fit): Fit | undefined =>
+    fitWith(evidence, linesOut, freedoms, near);
   const cleaned = (fit: Fit | undefined): Fit | undefined => fit && withoutBadData(steady, fit);
   const [likeliest, ...others] = plausibleTopologies(steady.system, status.linesOut, status.unmetered, fitOf);
   let best = cleaned(likeliest);
@@ -88,7 +93,8 @@ function overTopologies(evidence: Evidence, freedoms: readonly Freedom[]): Fit[]
 
 /** The states that explain the phasors, most likely first. Empty when no power flow comes near them. */
 export function plausibleFits(steady: SteadyState, reading: Reading, counts: Counts): Fit[] {
-  const evidence = { steady, reading, status: branchStatus(steady, reading), counts };
+  const outputs = farmShares(steady, reading, counts.turbines);
+  const evidence = { steady, reading, status: branchStatus(steady, reading), counts, outputs };
   const fixed = overTopologies(evidence, []);
   const [best] = fixed;
   const departureCost = Math.min(DEPARTURE_COST, rowsOf(reading) / 2);

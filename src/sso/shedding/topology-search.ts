@@ -21,7 +21,7 @@ export function plausibleTopologies(
   { network, catalogue }: System,
   known: readonly string[],
   unmetered: readonly string[],
-  fitOf: (linesOut: readonly string[]) => Fit | undefined,
+  fitOf: (linesOut: readonly string[], near?: Fit) => Fit | undefined,
 ): Fit[] {
   const first = fitOf(known);
   if (unmetered.length === 0) return first ? [first] : [];
@@ -69,7 +69,7 @@ export function plausibleTopologies(
       const { lines, expected } = candidate;
       const isNear = expected < Math.min(score, fits[0].score) + 1.5 * AMBIGUOUS;
       const isWanted = isNear || isPoor() || (isRough && isListed(candidate));
-      if (isWanted && !tried.has(keyOf(lines))) keep(lines, fitOf([...known, ...lines]));
+      if (isWanted && !tried.has(keyOf(lines))) keep(lines, fitOf([...known, ...lines], fits[0].fit));
     }
   }
   return fits.filter(({ score }) => score <= fits[0].score + AMBIGUOUS).map(({ fit }) => fit);

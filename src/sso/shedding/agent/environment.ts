@@ -5,8 +5,9 @@ import type { Random } from "../../../numerics/random.js";
 import { DAMPED_SIGMA } from "../../modes/mode.js";
 import type { OperatingPoint } from "../../operating-point.js";
 import type { System } from "../../system.js";
-import type { Emergency, Order } from "../emergency.js";
+import type { Emergency } from "../emergency.js";
 import { FRAMES, phasorsOf } from "../measurement.js";
+import type { Order } from "../orders.js";
 import { Encoder, type Encoding, project, usualTurbines } from "./encoder.js";
 
 /** The terms of the reward. Costs are positive here. */
@@ -82,7 +83,7 @@ export class SheddingEnvironment implements RlEnvironment {
     const point = event.turbinesShed(order) > event.turbinesShed(before) && event.allows(order) && event.after(order);
     if (point) {
       [this.order, episode.point] = [order, point];
-      this.isCured = event.sigma(order, point) <= episode.target;
+      this.isCured = event.sigma(order) <= episode.target;
     }
     this.rounds++;
     const shed = (event.turbinesShed(this.order) - event.turbinesShed(before)) / usualTurbines(system);

@@ -1,6 +1,6 @@
 import { greedyAction } from "../../../learn/dqn.js";
 import type { Mlp } from "../../../learn/mlp.js";
-import type { Order } from "../emergency.js";
+import type { Order } from "../orders.js";
 import type { SheddingEnvironment } from "./environment.js";
 
 export interface Play {

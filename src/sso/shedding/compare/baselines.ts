@@ -5,7 +5,8 @@ import { ModeSolver } from "../../modes/solver.js";
 import type { Condition } from "../../scenarios.js";
 import type { Scenario, System } from "../../system.js";
 import { outageKey } from "../agent/events.js";
-import { Emergency, type Order } from "../emergency.js";
+import { Emergency } from "../emergency.js";
+import type { Order } from "../orders.js";
 import { exhaustiveCure } from "../search.js";
 
 /** A condition with its cheapest cure at the study's usual wind. */
@@ -51,7 +52,7 @@ function shedAtBest(event: Emergency, order: Order, scores: readonly number[], p
 export function byImpedance(event: Emergency, target: number): Order {
   for (let order = event.nothing; ; ) {
     const point = event.after(order);
-    const mode = point && event.modes(order, point)?.[0];
+    const mode = point && event.modes(order)?.[0];
     if (!point || !mode || mode.sigma <= target) return order;
     const gains = event.solver
       .shares(point, mode)
@@ -71,7 +72,7 @@ export function byWideArea(event: Emergency): { order: Order; rounds: number } {
   let [order, rounds] = [event.nothing, 0];
   for (; rounds < solver.system.shedding.rounds; rounds++) {
     const point = event.after(order);
-    const mode = point && event.modes(order, point)?.[0];
+    const mode = point && event.modes(order)?.[0];
     if (!point || !mode || mode.sigma <= DAMPED_SIGMA) break;
     const powers = solver
       .shares(point, mode)

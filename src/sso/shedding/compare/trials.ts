@@ -12,9 +12,10 @@ import { emergencyOf } from "../agent/events.js";
 import { play } from "../agent/play.js";
 import { Decider } from "../decider.js";
 import { type Decision, orderOf } from "../decision.js";
-import { Emergency, type Order } from "../emergency.js";
+import { Emergency } from "../emergency.js";
 import { estimateScenario } from "../estimate.js";
 import { measure } from "../measurement.js";
+import type { Order } from "../orders.js";
 import { exhaustiveCure } from "../search.js";
 import { byImpedance, byWideArea, lookUp, type TableEntry } from "./baselines.js";
 

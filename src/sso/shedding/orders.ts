@@ -1,0 +1,55 @@
+import { argMax } from "../../numerics/vectors.js";
+import { leastDampedFirst, type Mode } from "../modes/mode.js";
+
+/** For each farm and then each plant, how many of its equal parts are shed. */
+export type Order = readonly number[];
+
+/** How much higher than in the model a mode's σ may be, in 1/s. */
+export interface Allowance {
+  readonly margin: number;
+  /** The standard deviation of σ that the errors in the parameters cause. */
+  readonly deviation: number;
+}
+
+/** A mode with its margin added to σ. */
+export type Bound = Mode & Allowance;
+
+/** Two modes are the same when their frequencies are this close, in Hz. */
+const SAME_HZ = 0.01;
+
+/** Equal for equal orders, and empty for one that sheds nothing. */
+export function keyOf(order: Order): string {
+  let key = "";
+  for (let f = 0; f < order.length; f++) if (order[f] > 0) key += String.fromCharCode(f, order[f]);
+  return key;
+}
+
+export function farmsOf(order: Order): number[] {
+  const farms: number[] = [];
+  for (let f = 0; f < order.length; f++) if (order[f] > 0) farms.push(f);
+  return farms;
+}
+
+export const upTo = (count: number): number[] => Array.from({ length: count }, (_, k) => k + 1);
+
+/** The items in order of size, which is computed once for each. */
+export function sortedBy<T>(items: readonly T[], sizeOf: (item: T) => number): T[] {
+  return items
+    .map((item) => ({ item, size: sizeOf(item) }))
+    .sort((a, b) => a.size - b.size || 0)
+    .map(({ item }) => item);
+}
+
+export const leastBy = <T>(items: readonly T[], sizeOf: (item: T) => number): T => sortedBy(items, sizeOf)[0];
+
+/** The growth rate of the least damped mode. With no mode in the band, nothing can grow. */
+export const sigmaOf = (modes: readonly Mode[]): number => modes[0]?.sigma ?? -Infinity;
+
+export const nearestMode = <M extends Mode>(modes: readonly M[], { fDqHz }: Mode): M | undefined =>
+  modes[argMax(modes.map((it) => -Math.abs(it.fDqHz - fDqHz)))];
+
+/** `modes`, and those of `more` that are not among them. */
+export const mergedModes = (modes: readonly Mode[], more: readonly Mode[]): Mode[] =>
+  [...modes, ...more.filter((it) => !modes.some(({ fDqHz }) => Math.abs(fDqHz - it.fDqHz) < SAME_HZ))].sort(
+    leastDampedFirst,
+  );
