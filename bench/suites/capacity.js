@@ -1,10 +1,11 @@
-// Hosting capacity of MV Oberrhein, fault levels of 2,869 buses, and their N-1.
+// Hosting capacity of MV Oberrhein, fault levels of 2,869 buses, and N-1 on those and on 9,241.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inlineContext } from "../../dist/core/context.js";
 import { hostingCapacity } from "../../dist/grid/capacity/capacity.js";
 import { readNetwork } from "../../dist/index.js";
+import { joinedCase } from "../inputs/joined-case.js";
 import { headroom, medianRun, peer, reference } from "../measure.js";
 
 const OBERRHEIN = ["networks", "mv_oberrhein.json"];
@@ -63,6 +64,7 @@ export default async function suite() {
         ours: command(3, "short-circuit", pegase, "--xdss", "0.2", "--cos-phi", "0.85"),
       },
       { what: "`grid flow --n-1`, case2869pegase", ours: command(1, "flow", pegase, "--n-1") },
+      { what: "`grid flow --n-1`, 9,241 buses", ours: command(1, "flow", await joinedCase(folder), "--n-1") },
     ];
   } finally {
     rmSync(folder, { recursive: true });

@@ -122,7 +122,9 @@ export class Circuit {
   replaceBranch(k: number, replacement: Branch): void {
     const branch = this.connected(replacement);
     const joins = isInService(branch) && !branch.openAt;
-    if (this.node(branch.from) !== this.from[k] || this.node(branch.to) !== this.to[k]) {
+    const { from, to } = this.branches[k];
+    const hasSameEnds = branch.from === from && branch.to === to;
+    if (!hasSameEnds && (this.node(branch.from) !== this.from[k] || this.node(branch.to) !== this.to[k])) {
       throw new RangeError(`Branch ${branch.id} must join the same buses as the one that it replaces.`);
     }
     if (joins && this.entries[2 * k] < 0) throw new RangeError(`Branch ${branch.id} was open at the start.`);

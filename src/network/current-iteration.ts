@@ -65,8 +65,11 @@ export class CurrentIteration {
     this.usable = lu.factorise();
   }
 
-  /** Iterates from the present voltages, and tells whether it converged. If not, they stay as they were. */
-  solve(): boolean {
+  /**
+   * Iterates from the present voltages, and tells whether it converged. If not, they stay as they were.
+   * With `keepsFactors`, slow convergence does not renew the factors.
+   */
+  solve(keepsFactors: boolean): boolean {
     if (!this.usable) return false;
     const { voltage, scheduled, kind } = this.equations;
     const loaded = this.lu.load();
@@ -82,7 +85,7 @@ export class CurrentIteration {
     this.iterations += iterations || MAX_ITERATIONS;
     if (iterations === 0) return false;
     voltage.set(vectors[0]);
-    if (iterations > SLOW) this.linearise();
+    if (iterations > SLOW && !keepsFactors) this.linearise();
     return true;
   }
 }

@@ -106,7 +106,14 @@ export class PowerFlow {
     return this.converged;
   }
 
-  private voltage(): Float64Array {
+  /** See `Solver.guess`. The voltages are in the order of `voltage`. */
+  guess(voltage: Float64Array): void {
+    this.solver.guess(voltage);
+    this.converged = false;
+  }
+
+  /** The solver's own array of node voltages in p.u., two numbers a node: see `nodeOf`. Do not change it. */
+  voltage(): Float64Array {
     if (!this.converged) throw new Error("The power flow has no solution to read.");
     return this.solver.equations.voltage;
   }

@@ -91,6 +91,8 @@ export function tapControl(
 function tapRegulator(equations: Equations, k: number, initial: TapChanger, holds: VoltageBand): Regulator {
   const { circuit } = equations;
   const { deviation, raising } = tapControl(equations, k, initial, holds);
+  /** The branches at the positions that were reached from the last one that was set from outside. */
+  const atPosition = new Map<number, Branch>();
   return {
     deviation,
     move(direction: number): boolean {
@@ -100,7 +102,10 @@ function tapRegulator(equations: Equations, k: number, initial: TapChanger, hold
       const position = tap.position + direction * raising;
       const isBeyond = position > tap.position ? position > tap.maxPosition : position < tap.minPosition;
       if (isBeyond || position === tap.position) return false;
-      circuit.replaceBranch(k, withTap(branch, position));
+      if (atPosition.get(tap.position) !== branch) atPosition.clear();
+      const next = atPosition.get(position) ?? withTap(branch, position);
+      atPosition.set(tap.position, branch).set(position, next);
+      circuit.replaceBranch(k, next);
       return true;
     },
   };

@@ -71,6 +71,7 @@ export class Solver {
   private readonly currents: CurrentIteration;
   private readonly lastSolution: Float64Array;
   private hasSolution = false;
+  private isGuessed = false;
   /** By node, set points that replace those of the generators. */
   private readonly setPoints = new Map<number, number>();
   /** Gives the next solve its first factors. */
@@ -141,6 +142,13 @@ export class Solver {
     this.equations.voltage.set(voltage);
     this.hasSolution = true;
     if (this.changed === "nothing") this.changed = "admittances";
+  }
+
+  /** The next solve tries these node voltages first, and keeps its factors. Those of slacks must be as they were. */
+  guess(voltage: Float64Array): void {
+    this.isGuessed = true;
+    this.equations.voltage.set(voltage);
+    if (this.currentIterationIs === "inapplicable") holdSetPoints(this.equations, this.roles);
   }
 
   /**
@@ -258,10 +266,12 @@ export class Solver {
   }
 
   private solveWarm(): boolean {
+    const { isGuessed } = this;
+    this.isGuessed = false;
     if (this.currentIterationIs !== "inapplicable") {
       if (this.currentIterationIs === "stale") this.currents.linearise();
       this.currentIterationIs = "ready";
-      if (this.currents.solve() && this.isHighVoltageSolution()) return true;
+      if (this.currents.solve(isGuessed) && this.isHighVoltageSolution()) return true;
       this.currentIterationIs = "stale";
       this.equations.voltage.set(this.lastSolution);
     }

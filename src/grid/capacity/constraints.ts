@@ -47,9 +47,12 @@ export class Constraints {
   /** By constraint. A branch's `upper` is 1. */
   readonly lower: Float64Array;
   readonly upper: Float64Array;
+  /** The lowest voltage in the last `read`. */
+  lowestVm = 1;
   private readonly branches: Int32Array;
   private readonly perLimit: Float64Array;
   private readonly buses: Int32Array;
+  private readonly nodes: Int32Array;
   private readonly others: readonly Monitored[];
   private readonly worsening: number;
 
@@ -59,19 +62,20 @@ export class Constraints {
     limits: StudyLimits,
   ) {
     const { buses, branches } = flow.network;
-    this.branches = Int32Array.from(branches.keys()).filter(
-      (k) => isInService(branches[k]) && ratingOf(branches[k], rating) > 0,
-    );
-    this.perLimit = Float64Array.from(this.branches, (k) => 1 / loadingLimit(branches[k], rating));
-    this.buses = Int32Array.from(buses.keys()).filter((i) => !buses[i].internal && flow.supplyOf(i) !== "none");
+    const rated = [...branches.keys()].filter((k) => isInService(branches[k]) && ratingOf(branches[k], rating) > 0);
+    const supplied = [...buses.keys()].filter((i) => !buses[i].internal && flow.supplyOf(i) !== "none");
+    this.branches = new Int32Array(rated);
+    this.perLimit = new Float64Array(rated.map((k) => 1 / loadingLimit(branches[k], rating)));
+    this.buses = new Int32Array(supplied);
+    this.nodes = new Int32Array(supplied.map((i) => flow.nodeOf(i)));
     this.others = [...reverseFlows(limits), ...angles(flow.network, rating, limits)];
     const bands = [
-      ...Array.from(this.branches, () => [0, 1]),
-      ...Array.from(this.buses, (i) => voltageLimits(buses[i], rating)),
+      ...rated.map(() => [0, 1]),
+      ...supplied.map((i) => voltageLimits(buses[i], rating)),
       ...this.others.map(({ kind, limit }) => [kind === "angle" ? -limit : -Infinity, limit]),
     ];
-    this.lower = Float64Array.from(bands, ([min]) => min - MARGIN);
-    this.upper = Float64Array.from(bands, ([, max]) => max + MARGIN);
+    this.lower = new Float64Array(bands.map((band) => band[0] - MARGIN));
+    this.upper = new Float64Array(bands.map((band) => band[1] + MARGIN));
     this.branchCount = this.branches.length;
     this.count = bands.length;
     this.size = this.count + this.branchCount;
@@ -80,24 +84,25 @@ export class Constraints {
 
   /** Writes the readings of the flow's present solution into `x`. */
   read(x: Float64Array): void {
-    const { flow, branches, perLimit, buses, others } = this;
+    const { flow, branches, perLimit, nodes, others } = this;
     const loadings = flow.loadingPhasors(this.rating);
     for (let c = 0; c < branches.length; c++) {
       const k = branches[c];
       x[2 * c] = loadings[2 * k] * perLimit[c];
       x[2 * c + 1] = loadings[2 * k + 1] * perLimit[c];
     }
-    const vm = flow.vm();
+    const voltage = flow.voltage();
     let at = 2 * branches.length;
-    for (let n = 0; n < buses.length; n++) x[at++] = vm[buses[n]];
+    let lowest = Infinity;
+    for (let n = 0; n < nodes.length; n++, at++) {
+      const node = nodes[n] << 1;
+      x[at] = Math.sqrt(voltage[node] * voltage[node] + voltage[node | 1] * voltage[node | 1]);
+      if (x[at] < lowest) lowest = x[at];
+    }
+    this.lowestVm = lowest;
     if (others.length === 0) return;
     const [powers, v] = [flow.branchPowers(), flow.phasors()];
     for (const other of others) x[at++] = other.read(powers, v);
-  }
-
-  /** The buses' voltages among the readings. */
-  voltages(x: Float64Array): Float64Array {
-    return x.subarray(2 * this.branchCount, 2 * this.branchCount + this.buses.length);
   }
 
   /** The upper bound of constraint `c` where its value without the connection is `base`. */
@@ -145,39 +150,40 @@ export class Constraints {
     b: Float64Array,
     direction: number,
   ): { s: number; c: number; isUpper: boolean; holds: boolean } {
-    const { branchCount, count } = this;
+    const { branchCount, count, lower: lowers, upper: uppers } = this;
     let least = Infinity;
     let first = -1;
     let isUpper = true;
     let holds = true;
-    for (let c = 0; c < branchCount; c++) {
-      const i = 2 * c;
-      let radius = this.upper[c];
-      let isRelieved = false;
-      if (base[i] * base[i] + base[i + 1] * base[i + 1] > radius * radius) {
-        const [dp, dq] = [b[i] - base[i], b[i + 1] - base[i + 1]];
-        radius = this.radiusAt(c, base[i], base[i + 1], dp, dq);
-        isRelieved = b[i] * dp + b[i + 1] * dq < 0;
-      }
-      if (b[i] * b[i] + b[i + 1] * b[i + 1] > radius * radius && !isRelieved) holds = false;
-      const dp = direction * (b[i] - a[i]);
-      const dq = direction * (b[i + 1] - a[i + 1]);
-      const p = a[i] + least * dp;
-      const q = a[i + 1] + least * dq;
-      // A line that is still inside the circle at the first bound so far leaves it later.
-      if (p * p + q * q < radius * radius) continue;
+    // A line that is still within its limits at the first bound so far meets its own later.
+    for (let c = 0, i = 0; c < branchCount; c++, i += 2) {
+      let radius = uppers[c];
+      const p = b[i];
+      const q = b[i + 1];
+      const dp = direction * (p - a[i]);
+      const dq = direction * (q - a[i + 1]);
+      const farP = a[i] + least * dp;
+      const farQ = a[i + 1] + least * dq;
+      const isViolated = base[i] * base[i] + base[i + 1] * base[i + 1] > radius * radius;
+      if (isViolated) radius = this.radiusAt(c, base[i], base[i + 1], p - base[i], q - base[i + 1]);
+      if (p * p + q * q > radius * radius && !(isViolated && p * (p - base[i]) + q * (q - base[i + 1]) < 0))
+        holds = false;
+      if (farP * farP + farQ * farQ < radius * radius) continue;
       const s = circleExit(a[i], a[i + 1], dp, dq, radius);
       if (s < least) {
         least = s;
         first = c;
       }
     }
-    for (let c = branchCount; c < count; c++) {
-      const i = branchCount + c;
-      const upper = this.upperAt(c, base[i]);
-      const lower = this.lowerAt(c, base[i]);
+    for (let c = branchCount, i = 2 * branchCount; c < count; c++, i++) {
+      let upper = uppers[c];
+      let lower = lowers[c];
+      if (base[i] > upper) upper = this.upperAt(c, base[i]);
+      if (base[i] < lower) lower = this.lowerAt(c, base[i]);
       if (b[i] > upper || b[i] < lower) holds = false;
       const slope = direction * (b[i] - a[i]);
+      const far = a[i] + least * slope;
+      if (far < upper && far > lower) continue;
       const s = ((slope > 0 ? upper : lower) - a[i]) / slope;
       if (slope !== 0 && s < least) {
         least = s;

@@ -5,6 +5,7 @@ import { type BusSeries, bindSeries } from "../../network/series.js";
 import type { PowerFlowOptions } from "../../network/solver.js";
 import { clamp, minimum } from "../../numerics/vectors.js";
 import { Constraints, type StudyLimits } from "./constraints.js";
+import { WarmStart } from "./warm-start.js";
 
 /** A network with its injections over time. Without series it has one step: the state in its file. */
 export interface OperatingCase {
@@ -72,6 +73,8 @@ export class OperatingStates {
   readonly tapStep: number;
   /** Makes the next solve start from a base-case solution. */
   restart = (): void => {};
+  /** Only for a single state in which no tap or shunt moves. */
+  private warmStart: WarmStart | undefined;
   private readonly setStep: (step: number) => void;
   private readonly tapped: readonly number[];
   private readonly switched: readonly number[];
@@ -111,6 +114,7 @@ export class OperatingStates {
         continue;
       }
       if (this.failedSteps.length === step) this.restart = flow.checkpoint();
+      if (this.steps === 1 && !this.regulates) this.warmStart = new WarmStart(flow);
       constraints.read(x);
       for (let i = 0; i < x.length; i++) base[i][step] = x[i] = Math.fround(x[i]);
       let isViolated = false;
@@ -140,7 +144,8 @@ export class OperatingStates {
    * Solves `step` with a connection of `sizeMw`, and on convergence writes the readings into `x`. Taps and shunts regulate
    * from the base case's positions, or else stay at `held`.
    */
-  solve(step: number, { bus, mw, mvar }: Connection, sizeMw: number, x: Float64Array, held?: Positions): boolean {
+  solve(step: number, connection: Connection, sizeMw: number, x: Float64Array, held?: Positions): boolean {
+    const { bus, mw, mvar } = connection;
     const { flow } = this;
     const { generationMw, generationMvar } = flow.injections;
     this.setStep(step);
@@ -148,12 +153,15 @@ export class OperatingStates {
     const [ownMw, ownMvar] = [generationMw[bus], generationMvar[bus]];
     generationMw[bus] += mw * sizeMw;
     generationMvar[bus] += mvar * sizeMw;
+    const { warmStart } = this;
+    warmStart?.prepare(connection, sizeMw);
     const converged = flow.solve(held !== undefined);
     if (converged) this.constraints.read(x);
+    if (converged) warmStart?.record(connection, sizeMw);
     if (this.regulates) this.reached = this.presentPositions();
     generationMw[bus] = ownMw;
     generationMvar[bus] = ownMvar;
-    if (!converged || minimum(this.constraints.voltages(x)) < LOW_VM) this.restart();
+    if (!converged || this.constraints.lowestVm < LOW_VM) this.restart();
     return converged;
   }
 

@@ -43,17 +43,21 @@ interface Tangent {
   readonly c: number;
 }
 
-/** Where the parabola meets the limit whose tangent at 0 does so at `tangentMw`, and whose chord to `mw` at `chordMw`. */
+/**
+ * The size at the limit, where the tangent at 0 meets it at `tangentMw` and the chord to `mw` at `chordMw`. Power is voltage
+ * times current, and each is nearly linear in the other, so the size is nearly a parabola in the limited quantity.
+ */
 function parabolaMw(tangentMw: number, mw: number, chordMw: number): number {
-  const [a, b] = [1 / tangentMw, (1 / chordMw - 1 / tangentMw) / mw];
-  return 2 / (a + Math.sqrt(a * a + 4 * b)) || chordMw;
+  const predicted = tangentMw + ((chordMw - tangentMw) * chordMw) / mw;
+  return predicted > chordMw / 2 && predicted < 2 * chordMw ? predicted : chordMw;
 }
 
 /** Finds the hosting capacity in single steps of one topology. Every capacity that it returns has held in an AC solution. */
 export class CapacitySearch {
-  /** After `capacity` or `takeSlope`: the change of each reading for each MW, from the base case to the last AC solution. */
+  /** With several steps, after `capacity` or `takeSlope`: the change of each reading for each MW, from the base case to the last AC solution. */
   readonly slope: Float64Array;
   private readonly base: Float64Array;
+  private baseStep = -1;
   private previous: Float64Array;
   private latest: Float64Array;
   /** The readings with the last small trial connection, and what that was. */
@@ -70,7 +74,7 @@ export class CapacitySearch {
   trial(step: number, connection: Connection, mw: number, held?: Positions): { holds: boolean; predictedMw: number } {
     const { states, base, latest } = this;
     if (!states.solve(step, connection, mw, latest, held)) return { holds: false, predictedMw: mw };
-    states.readBase(step, base);
+    this.readBase(step);
     const { s, holds } = states.constraints.firstBound(base, base, latest, 1);
     return { holds, predictedMw: s * mw };
   }
@@ -88,7 +92,7 @@ export class CapacitySearch {
    */
   capacity(step: number, connection: Connection, firstMw = connection.probeMw, ceilingMw = MAX_MW): StepCapacity {
     const { states, base } = this;
-    states.readBase(step, base);
+    this.readBase(step);
     if (!states.regulates) return this.searchFrom({ mw: 0, readings: base }, step, connection, firstMw, ceilingMw);
     for (let start = { mw: 0, readings: base, held: states.positions[step] }; ; ) {
       const found = this.searchFrom(
@@ -198,14 +202,20 @@ export class CapacitySearch {
 
   /** Sets `slope` to the sensitivities in `step`, by a small connection. */
   takeSlope(step: number, connection: Connection): void {
-    this.states.readBase(step, this.base);
+    this.readBase(step);
     const converged = this.states.solve(step, connection, connection.probeMw, this.previous);
     this.found(step, 0, converged ? connection.probeMw : 0);
   }
 
+  private readBase(step: number): void {
+    if (step !== this.baseStep) this.states.readBase(step, this.base);
+    this.baseStep = step;
+  }
+
   private found(step: number, mw: number, solvedMw: number): StepCapacity {
     const { slope, previous, base } = this;
-    for (let i = 0; i < slope.length; i++) slope[i] = solvedMw ? (previous[i] - base[i]) / solvedMw : 0;
+    const perMw = solvedMw ? 1 / solvedMw : 0;
+    if (this.states.steps > 1) for (let i = 0; i < slope.length; i++) slope[i] = (previous[i] - base[i]) * perMw;
     return { mw, step };
   }
 }
