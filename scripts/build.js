@@ -1,4 +1,5 @@
 // Builds dist/: the library, the command, the studio and the script that reports carry.
+// Types are checked by `npm run typecheck`, not here.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -9,11 +10,11 @@ import { buildCommands, buildSchemas } from "./schemas.js";
 import { buildWeb } from "./web.js";
 
 rmSync("dist", { recursive: true, force: true });
-const compiler = spawn(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
-const [[status]] = await Promise.all([once(compiler, "exit"), buildKernels()]);
+const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.build.json"];
+const compiler = spawn(process.execPath, tsc, { stdio: "inherit" });
+const [[status]] = await Promise.all([once(compiler, "exit"), buildKernels(), buildWeb()]);
 if (status !== 0) process.exit(1);
 await buildSchemas();
 await buildCommands();
-await buildWeb();
 await buildPrograms();
 writeNotices();

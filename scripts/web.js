@@ -1,11 +1,10 @@
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import { bundle } from "./bundle.js";
 
 const FOR_BROWSERS = { minify: true, define: { "process.env.NODE_ENV": '"production"' } };
 
-/** Bundles the script that reports carry, and the studio, in place of the compiler's own output for them. */
+/** Bundles the script that reports carry, and the studio. */
 export async function buildWeb() {
-  for (const folder of ["dist/report/browser", "dist/web"]) rmSync(folder, { recursive: true });
   await bundle({
     ...FOR_BROWSERS,
     entryPoints: ["src/report/browser/main.ts"],
