@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { afterAll } from "vitest";
+import { inject } from "vitest";
 
 export const root = resolve(import.meta.dirname, "../..");
 
@@ -25,15 +24,9 @@ export function headroom(...args) {
   };
 }
 
-const folders = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-});
-
-/** A temporary folder that holds `files` (name to content) and is removed after the test file. */
+/** A temporary folder that holds `files` (name to content) and is removed after the run. */
 export function scratch(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "headroom-"));
-  folders.push(folder);
+  const folder = mkdtempSync(join(inject("scratchRoot"), "headroom-"));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
