@@ -16,13 +16,14 @@ const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as {
 const heap = new Float64Array(memory.buffer);
 const integers = new Int32Array(memory.buffer);
 
-let revisions = 0;
+/** The count of systems that all fractions together have been set to. */
+export let latestRevision = 0;
 
 export class MatrixFraction {
   /** For each of `terms` powers from s⁰ up, the two rows of D and then of N. */
   coefficients = new Float64Array();
   terms = 0;
-  /** Differs between any two systems that any fractions have held. */
+  /** The value of `latestRevision` when this one was set. */
   revision = 0;
   private readonly width: number;
   private readonly degrees = new Int32Array(4);
@@ -62,7 +63,7 @@ export class MatrixFraction {
         coefficients[at + 1] = heap[from++];
       }
     }
-    this.revision = ++revisions;
+    this.revision = ++latestRevision;
     return this;
   }
 

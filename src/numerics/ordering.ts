@@ -16,13 +16,13 @@ export function entryIndex(start: Int32Array, column: Int32Array, i: number, j: 
 /**
  * Minimum-degree order (Tinney's scheme 2): always eliminate the vertex with the fewest neighbours, and join those
  * neighbours to each other. A tree has no fill-in. Returns `undefined` when a factorisation would take more than
- * `maxWork` block products. The `kept` highest vertices go last.
+ * `maxWork` block products. A vertex counts as having `delayOf` more neighbours, at most `size`, which puts it last.
  */
 export function minimumDegree(
   size: number,
   edges: Iterable<readonly [number, number]>,
   maxWork = Infinity,
-  kept = 0,
+  delayOf: (vertex: number) => number = () => 0,
 ): Elimination | undefined {
   const neighbours = Array.from({ length: size }, () => new Set<number>());
   for (const [a, b] of edges) {
@@ -33,7 +33,7 @@ export function minimumDegree(
   // A vertex is queued again whenever its degree may have changed; stale entries are skipped.
   const queues: number[][] = [];
   const heads = new Int32Array(2 * size + 1);
-  const rank = (vertex: number): number => neighbours[vertex].size + (vertex < size - kept ? 0 : size);
+  const rank = (vertex: number): number => neighbours[vertex].size + Math.min(size, delayOf(vertex));
   let least = 0;
   const enqueue = (vertex: number): void => {
     const degree = rank(vertex);

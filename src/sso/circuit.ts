@@ -136,6 +136,11 @@ export class DynamicCircuit {
     return this.elements.push(element) - 1;
   }
 
+  /** Whether an element has a reactance of its own, as a branch that is only a series capacitor has not. */
+  isInductive(k: number): boolean {
+    return this.fixed.x[k] > LEAST_REACTANCE;
+  }
+
   /** Whether the outage cuts some buses off from the rest. */
   splits({ out }: Topology): boolean {
     const links: [number, number][] = [];

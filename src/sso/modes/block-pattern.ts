@@ -24,9 +24,14 @@ export class BlockPattern {
   readonly end: number;
   private readonly start: Int32Array;
 
-  /** The sequences are coupled at the unknowns `coupled`. The `kept` highest unknowns are eliminated last. */
-  constructor(size: number, edges: readonly (readonly [number, number])[], coupled: readonly number[], kept: number) {
-    const pattern = minimumDegree(size, edges, MAX_WORK, kept);
+  /** The sequences are coupled at the unknowns `coupled`. `delayOf` postpones an unknown, as in `minimumDegree`. */
+  constructor(
+    size: number,
+    edges: readonly (readonly [number, number])[],
+    coupled: readonly number[],
+    delayOf: (unknown: number) => number,
+  ) {
+    const pattern = minimumDegree(size, edges, MAX_WORK, delayOf);
     if (!pattern) throw new RangeError("The matrix is too dense to eliminate.");
     const { start, column, placeOf } = pattern;
     [this.start, this.columns, this.placeOf] = [start, column, placeOf];

@@ -1,7 +1,6 @@
-import { abs, add, type Complex, scale, sub } from "../../numerics/complex.js";
-import { argMax } from "../../numerics/vectors.js";
+import { abs, add, arg, type Complex, scale, sub } from "../../numerics/complex.js";
 import type { Characteristic, Sample } from "./characteristic.js";
-import { claim, heap, kernels, spare } from "./kernels.js";
+import { claim, heap, integers, kernels, spare } from "./kernels.js";
 
 // The argument principle, on the upper half of a contour that runs clockwise from the real axis. The phase of the
 // characteristic function is followed factor by factor, so the samples needed hardly depend on the network's size.
@@ -17,8 +16,6 @@ const MAX_TURN = 1.5;
 const MAX_GAIN = 2;
 /** Shorter segments, in 1/s, mean a root on the path itself. */
 const SHORTEST = 1e-7;
-/** A factor that turns faster, in radians for each 1/s, has a root within 1 /s of the path. */
-const BESIDE_RATE = 1;
 const MAX_SEGMENTS = 20_000;
 
 /** A step is at most this fraction of the distance from the branches' poles, which lie left of jω₀. */
@@ -50,8 +47,10 @@ export class Segment {
   gain = 0;
   /** Whether a search for a root has started here. */
   isTried = false;
-  /** The angle through which the slow factors turn. */
-  private slowTurn = 0;
+  /** The pivots that cross the negative real axis: by where they begin, or its complement if they turn anticlockwise. */
+  readonly crossings: number[] = [];
+  /** The net count of factors, the known ones included, that cross it clockwise. */
+  windings = 0;
   private included = 0;
 
   constructor(
@@ -63,15 +62,17 @@ export class Segment {
     claim(8 * spare, 2 * count);
     heap.set(from.pivots, spare);
     heap.set(to.pivots, spare + count);
-    this.include(count);
+    const crossings = this.include(count);
+    for (let k = 0; k < crossings; k++) this.crossings.push(integers[2 * spare + k]);
   }
 
   /** Includes the factors in the kernels' spare memory: `count` numbers at the start, and as many at the end. */
-  private include(count: number): void {
-    kernels.compare(8 * spare, 8 * (spare + count), count / 4, SLOW);
-    this.slowTurn += heap[0];
-    this.turn += heap[1];
-    this.gain += 0.5 * Math.log(heap[2]);
+  private include(count: number): number {
+    const crossings = kernels.compare(8 * spare, 8 * (spare + count), count / 4, SLOW);
+    this.turn += heap[0];
+    this.gain += 0.5 * Math.log(heap[1]);
+    for (let k = 0; k < crossings; k++) this.windings += integers[2 * spare + k] < 0 ? -1 : 1;
+    return crossings;
   }
 
   /** Includes the known factors that have been added since the last call. */
@@ -96,40 +97,11 @@ export class Segment {
   get isResolved(): boolean {
     return Math.abs(this.turn) < MAX_TURN && Math.abs(this.gain) < MAX_GAIN;
   }
-
-  get angle(): number {
-    return this.turn + this.slowTurn;
-  }
-}
-
-export interface WindingPivot {
-  readonly pivot: number;
-  readonly segment: Segment;
-  /** Where it crosses the negative real axis, which is beside its zero even if a pole makes it turn faster elsewhere. */
-  readonly crossing: Segment;
-  readonly isLikely: boolean;
-}
-
-/**
- * The pivots whose zeros inside the contour no later pivot takes out again. A zero of one pivot is a mode of a part of the
- * network with the rest grounded, and passes up the elimination tree until a pivot with a negative winding removes it.
- * Pivots are given by where they begin in a sample.
- */
-function uncancelled(windings: Int32Array, parents: Int32Array): Set<number> {
-  const arriving = new Map<number, number[]>();
-  for (let k = 0; k < 2 * parents.length; k++) {
-    const winding = windings[2 * k];
-    if (winding <= 0 && !arriving.has(k)) continue;
-    const zeros = (arriving.get(k) ?? []).sort((a, b) => a - b);
-    const passed = winding < 0 ? zeros.slice(0, winding) : zeros.concat(Array(winding).fill(2 * k));
-    const parent = k % 2 === 0 ? k + 1 : 2 * parents[k >> 1];
-    arriving.set(parent, passed.concat(arriving.get(parent) ?? []));
-  }
-  return new Set(arriving.get(2 * parents.length));
 }
 
 export class Contour {
   segments: Segment[];
+  private pivotAngles: number[] | undefined;
 
   /** `path` is closed, or ends on the real axis, or on the imaginary axis at a frequency from which on every device is passive. */
   constructor(
@@ -155,68 +127,38 @@ export class Contour {
     const { f } = this;
     const pending = this.segments.toReversed();
     const resolved: Segment[] = [];
-    let angle = 0;
+    let windings = 0;
     for (let segment = pending.pop(); segment; segment = pending.pop()) {
       segment.update(f);
       if (segment.isResolved) {
         resolved.push(segment);
-        angle += segment.angle;
+        windings += segment.windings;
         continue;
       }
       if (segment.length < SHORTEST || resolved.length > MAX_SEGMENTS) return Number.NaN;
       pending.push(...this.halves(segment).reverse());
     }
     this.segments = resolved;
-    return Math.round(-(angle + this.closingAngle()) / Math.PI) + 0;
-  }
-
-  /** The pivots that have more zeros than poles inside, each with the segment along which it turns fastest. */
-  windingPivots(): WindingPivot[] {
-    const { segments } = this;
-    const windings = new Int32Array(segments[0].from.pivots.length);
-    const crossings = new Map<number, Segment>();
-    for (const segment of segments) {
-      const { from, to } = segment;
-      for (let i = 0, p = from.pivots, q = to.pivots; i < p.length; i += 2) {
-        // A turn is counted where a pivot crosses the negative real axis.
-        const wasBelow = p[i + 1] < 0;
-        if (wasBelow === q[i + 1] < 0) continue;
-        const isClockwise = p[i] * q[i + 1] - p[i + 1] * q[i] < 0;
-        if (isClockwise === wasBelow) windings[i] += isClockwise ? 1 : -1;
-        if (isClockwise && wasBelow) crossings.set(i, segment);
-      }
-    }
-    const lasting = uncancelled(windings, this.f.matrix.pattern.parents);
-    const found: WindingPivot[] = [];
-    for (let i = 0; i < windings.length; i += 2) {
-      if (windings[i] <= 0) continue;
-      const rates = segments.map(({ from: { pivots: p }, to: { pivots: q }, length }) => {
-        return Math.atan2(p[i + 1] * q[i] - p[i] * q[i + 1], p[i] * q[i] + p[i + 1] * q[i + 1]) / length;
-      });
-      const k = argMax(rates);
-      // A zero just inside the path shows in the whole function's turn too, unless a later pivot cancels it.
-      const shows = rates[k] < BESIDE_RATE || segments[k].turn < 0;
-      found.push({
-        pivot: i,
-        segment: segments[k],
-        crossing: crossings.get(i) ?? segments[k],
-        isLikely: shows && lasting.has(i),
-      });
-    }
-    // The later a pivot, the fewer can cancel its zero.
-    return found.reverse().sort((a, b) => Number(b.isLikely) - Number(a.isLikely));
+    return 2 * windings + Math.round(this.endAngles() / Math.PI) + 0;
   }
 
   /**
-   * The rest of the way, up the imaginary axis and round to the real one, needs no samples. The pivots of a passive
-   * system stay in the right half plane, and end with angles that add up to zero.
+   * The factors' principal angles at the start of the path, less those at its end. From the imaginary axis the rest of
+   * the way needs no samples: the pivots of a passive system stay in the right half plane, and their angles end at zero.
    */
-  private closingAngle(): number {
-    const { s, pivots } = this.segments[this.segments.length - 1].to;
-    if (s.im === 0 || s === this.segments[0].from.s) return 0;
-    let angle = 0;
-    for (let i = 0; i < pivots.length; i += 2) angle += Math.atan2(pivots[i + 1], pivots[i]);
-    for (const { at, power } of this.f.known) angle += power * Math.atan2(s.im - at.im, s.re - at.re);
-    return -angle;
+  private endAngles(): number {
+    const [{ from }, { to }] = [this.segments[0], this.segments[this.segments.length - 1]];
+    if (to.s === from.s) return 0;
+    const ends = to.s.im === 0 ? [from, to] : [from];
+    this.pivotAngles ??= ends.map(({ pivots }) => {
+      let angle = 0;
+      // Adding 0 puts −0 above the axis, as the count of crossings does.
+      for (let i = 0; i < pivots.length; i += 2) angle += Math.atan2(pivots[i + 1] + 0, pivots[i]);
+      return angle;
+    });
+    const [first, last = 0] = this.pivotAngles.map((angle, k) =>
+      this.f.known.reduce((total, { at, power }) => total + power * arg(sub(ends[k].s, at)), angle),
+    );
+    return first - last;
   }
 }

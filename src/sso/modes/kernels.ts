@@ -15,7 +15,7 @@ type Name = "eliminate" | "solve" | "compare" | `stamp${"Shunts" | "Grounded" | 
 const memory = new WebAssembly.Memory({ initial: 4 });
 export const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as Record<
   Name,
-  (...args: number[]) => void
+  (...args: number[]) => number
 >;
 
 /** The memory as numbers and as integers. Growth replaces both. */

@@ -31,8 +31,13 @@ const OFFSET = 0.1;
 const ONE = complex(1);
 
 /** The square of a pivot's relative change between two samples, and the same for another factor. */
-const pivotChange = ({ pivots: p }: Sample, { pivots: q }: Sample, i: number): number =>
-  ((q[i] - p[i]) ** 2 + (q[i + 1] - p[i + 1]) ** 2) / Math.min(p[i] ** 2 + p[i + 1] ** 2, q[i] ** 2 + q[i + 1] ** 2);
+function pivotChange(p: Float64Array, q: Float64Array, i: number): number {
+  const re = q[i] - p[i];
+  const im = q[i + 1] - p[i + 1];
+  const before = p[i] * p[i] + p[i + 1] * p[i + 1];
+  const after = q[i] * q[i] + q[i + 1] * q[i + 1];
+  return (re * re + im * im) / Math.min(before, after);
+}
 const factorChange = (a: Sample, b: Sample, { at }: Factor): number =>
   norm(sub(a.s, b.s)) / Math.min(norm(sub(a.s, at)), norm(sub(b.s, at)));
 
@@ -55,6 +60,13 @@ export class Followed {
     return this;
   }
 
+  /** Pivots that run up to the root of the elimination tree. */
+  chain(pivots: readonly number[]): this {
+    for (const at of pivots) this.pivots.add(at);
+    this.hasLast = true;
+    return this;
+  }
+
   /** The pivots of the capacitors that are eliminated last, which have a zero for each series resonance. */
   resonances(): this {
     const { matrix, known } = this.f;
@@ -68,15 +80,16 @@ export class Followed {
 
   /** The factors that change by more than `fraction` of their size between two samples. */
   changing(a: Sample, b: Sample, fraction: number): this {
-    for (let i = 0; i < a.pivots.length; i += 2) if (pivotChange(a, b, i) > fraction ** 2) this.pivot(i);
-    for (const factor of this.f.known) if (factorChange(a, b, factor) > fraction ** 2) this.known.add(factor);
+    const least = fraction * fraction;
+    for (let i = 0, p = a.pivots, q = b.pivots; i < p.length; i += 2) if (pivotChange(p, q, i) > least) this.pivot(i);
+    for (const factor of this.f.known) if (factorChange(a, b, factor) > least) this.known.add(factor);
     return this;
   }
 
   /** The factors that change fastest between two samples, which are those of the nearest roots. */
   fastest(a: Sample, b: Sample): this {
     let most = 0;
-    for (let i = 0; i < a.pivots.length; i += 2) most = Math.max(most, pivotChange(a, b, i));
+    for (let i = 0; i < a.pivots.length; i += 2) most = Math.max(most, pivotChange(a.pivots, b.pivots, i));
     for (const factor of this.f.known) most = Math.max(most, factorChange(a, b, factor));
     return this.changing(a, b, 0.7 * Math.min(FAST, Math.sqrt(most)));
   }
@@ -154,9 +167,11 @@ export function rootNear(
   guess: Complex,
   spread: number,
   shortcuts?: Shortcuts,
+  followed?: Followed,
 ): Complex | undefined {
   return f.transient(() => {
     const [a, b] = [f.sample(guess), f.sample(add(guess, complex(spread, spread)))];
+    if (followed) return rootFrom(f, followed, [a, b], shortcuts);
     const isResonance = f.matrix.trailing > 0 && f.poles.length === 0 && guess.im > f.matrix.omega0 / 6;
     return rootFrom(f, isResonance ? new Followed(f).resonances() : new Followed(f).fastest(a, b), [a, b], shortcuts);
   });

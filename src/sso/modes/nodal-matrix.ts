@@ -1,5 +1,5 @@
 import type { Complex } from "../../numerics/complex.js";
-import { MAX_TERMS, type MatrixFraction } from "../../numerics/matrix-fraction.js";
+import { latestRevision, MAX_TERMS, type MatrixFraction } from "../../numerics/matrix-fraction.js";
 import type { CircuitValues, DynamicCircuit } from "../circuit.js";
 import { BlockPattern } from "./block-pattern.js";
 import { BLOCK_BYTES, claim, heap, integers, kernels, MATRIX_START, SEQUENCE_PLACES } from "./kernels.js";
@@ -27,6 +27,11 @@ export interface Loading {
 
 /** Up to this many capacitors are eliminated last, which gathers their resonances in the last pivots. More would fill in. */
 const MAX_TRAILING = 4;
+/**
+ * Eliminated before the nodes around it, a line's capacitor resonates with the line alone, and the contour would have to
+ * resolve that zero too. So it counts as having this many more neighbours.
+ */
+const CAPACITOR_DELAY = 2;
 
 type List = "rows" | "columns" | "targets" | "shunts" | "grounded" | "links" | "devices";
 type Region = List | "pivots" | "vector" | "r" | "x" | "g" | "b" | "sizes" | "coefficients" | "end";
@@ -35,6 +40,8 @@ type Region = List | "pivots" | "vector" | "r" | "x" | "g" | "b" | "sizes" | "co
 interface Loaded {
   readonly matrix: NodalMatrix;
   values?: CircuitValues;
+  admittances?: Loading["admittances"];
+  revision?: number;
   /** The revision of each device's matrix fraction. */
   readonly revisions: number[];
   /** The devices that have no matrix fraction. */
@@ -64,7 +71,10 @@ export class NodalMatrix {
     const elements = endsOf(circuit, capacitors);
     const edges = elements.flatMap(pairsOf).map(([i, j]) => [i.at, j.at] as const);
     this.trailing = capacitors.length <= MAX_TRAILING ? capacitors.length : 0;
-    const pattern = new BlockPattern(size, edges, deviceNodes, this.trailing);
+    const delays = capacitors.map((k) => (this.trailing > 0 ? size : circuit.isInductive(k) ? CAPACITOR_DELAY : 0));
+    const pattern = new BlockPattern(size, edges, deviceNodes, (i) =>
+      i < circuit.size ? 0 : delays[i - circuit.size],
+    );
     [this.size, this.pattern] = [size, pattern];
     const { rows, columns, targets } = pattern;
     const shunts = pattern.placeOf.map((_, i) => pattern.address(i, i));
@@ -101,16 +111,16 @@ export class NodalMatrix {
       for (const name of ["r", "x", "g", "b"] as const) heap.set(values[name], at[name] / 8);
       for (const [c, k] of capacitors.entries()) heap[at.b / 8 + values.b.length + c] = 1 / values.xc[k];
     }
-    loaded.evaluated = [];
-    for (let d = 0; d < sizes.length; d++) {
-      const { fraction } = admittances[d];
-      heap[at.sizes / 8 + d] = fraction ? sizes[d] : 0;
-      if (!fraction && sizes[d] !== 0) loaded.evaluated.push(d);
+    heap.set(sizes, at.sizes / 8);
+    if (loaded.admittances === admittances && loaded.revision === latestRevision) return loaded;
+    [loaded.admittances, loaded.revision, loaded.evaluated] = [admittances, latestRevision, []];
+    for (const [d, { fraction }] of admittances.entries()) {
+      integers[at.devices / 4 + 3 * d + 2] = fraction?.terms ?? 0;
+      if (!fraction) loaded.evaluated.push(d);
       if (!fraction || fraction.revision === loaded.revisions[d]) continue;
       const address = at.coefficients + BLOCK_BYTES * MAX_TERMS * d;
       heap.set(fraction.coefficients, address / 8);
       integers[at.devices / 4 + 3 * d + 1] = address;
-      integers[at.devices / 4 + 3 * d + 2] = fraction.terms;
       loaded.revisions[d] = fraction.revision;
     }
     return loaded;
@@ -132,6 +142,7 @@ export class NodalMatrix {
     kernels.stampLinks(at.links, lists.links.length / LINK_WORDS, at.r, at.x, re, plus, minus);
     kernels.stampDevices(at.devices, loading.sizes.length, at.sizes, s.re - DAMPED_SIGMA, s.im);
     for (const d of evaluated) {
+      if (loading.sizes[d] === 0) continue;
       const [admittance, block] = [loading.admittances[d], lists.devices[3 * d] / 8];
       admittance.evaluate(s);
       for (let k = 0; k < 8; k++) heap[block + SEQUENCE_PLACES[k]] += loading.sizes[d] * admittance.sequences[k];

@@ -3,6 +3,7 @@ import type { Characteristic } from "./characteristic.js";
 import { Contour, type Segment } from "./contour.js";
 import { DAMPED_SIGMA, OVERDAMPED_SIGMA } from "./mode.js";
 import { Followed, rootFrom, rootNear } from "./muller.js";
+import { chainOf, enclosedZero, steepestOf, windingPivots } from "./winding-pivots.js";
 
 /** Searches in a row that may end without an enclosed root before the root finder gives up. */
 const PATIENCE = 300;
@@ -57,8 +58,8 @@ export class RootSearch {
   findNearest(): void {
     const [low, high] = this.band;
     const beside = this.first?.segments.filter(({ from, to }) => from.s.im >= low && to.s.im <= high) ?? [];
-    const [steepest] = ranked(beside, ({ turn, length }) => turn / length);
-    if (steepest) this.accept(this.from(steepest));
+    const steepest = ranked(beside, ({ turn, length }) => turn / length).slice(0, 2);
+    for (const segment of steepest) if (this.accept(this.from(segment))) return;
   }
 
   private accept(root: Complex | undefined): boolean {
@@ -101,20 +102,26 @@ export class RootSearch {
   private *attempts(contour: Contour, left: number, missed: number): Generator<Complex | undefined, never> {
     const { f, first = contour } = this;
     const floor = left + DAMPED_SIGMA;
-    const winding = contour.windingPivots();
-    const fromPivot = (k: number, start: "segment" | "crossing" = "segment"): Complex | undefined =>
-      this.from(winding[k][start], floor, new Followed(f).pivot(winding[k].pivot));
+    const { parents } = f.matrix.pattern;
+    const winding = windingPivots(contour.segments, parents);
+    const fromPivot = (pivot: number, start = steepestOf(contour.segments, pivot)): Complex | undefined =>
+      this.from(start, floor, new Followed(f).pivot(pivot));
     const probe = (k: number): Complex => {
       const { segments } = contour;
       return complex(PROBE_SIGMA, segments[Math.floor(((0.5 + k * 0.618_034) % 1) * segments.length)].to.s.im);
     };
+    const likely = winding.filter(({ isLasting }) => isLasting).slice(0, 2 * missed);
+    for (const { pivot, crossing } of likely) {
+      const chain = chainOf(pivot, parents);
+      const guess = enclosedZero(contour.segments, chain, crossing.to.s.im, f.matrix.omega0);
+      yield rootNear(f, complex(Math.max(left, guess.re), guess.im), 0.3, { floor }, new Followed(f).chain(chain));
+    }
+    for (const { pivot, crossing } of likely) yield fromPivot(pivot, crossing);
     let next = 0;
-    while (next < 2 * missed && winding[next]?.isLikely) yield fromPivot(next++, "crossing");
-    for (let k = 0; k < next; k++) if (winding[k].crossing !== winding[k].segment) yield fromPivot(k);
     for (let k = 1; ; k++) {
       for (const segment of first.segments) segment.update(f);
       // The phase turns one way beside a root that is enclosed, and the other way beside one that is not.
-      const [inside] = ranked(contour.segments, (it) => (it.isTried ? 0 : -Math.max(it.turn, it.angle) / it.length));
+      const [inside] = ranked(contour.segments, (it) => (it.isTried ? 0 : -it.turn / it.length));
       const [between] = first === contour ? [] : ranked(first.segments, (it) => (it.isTried ? 0 : it.turn / it.length));
       for (const segment of [inside, between].filter(Boolean)) {
         segment.isTried = true;
@@ -122,7 +129,7 @@ export class RootSearch {
       }
       // To the right of the cluster of damped modes, a growing one is the nearest root.
       if (k <= PROBES && first === contour) yield rootNear(f, probe(k), 0.2, { floor });
-      if (next < winding.length) yield fromPivot(next++);
+      if (next < winding.length) yield fromPivot(winding[next++].pivot);
       // Irrational steps spread further starts evenly over the path's samples, and over the distance right of them.
       const { s } = contour.segments[Math.floor(((k * 0.618_034) % 1) * contour.segments.length)].to;
       const nearest = Math.min(1, 0.01 * Math.max(1, s.im), Math.abs(s.im - f.matrix.omega0) + BESIDE);
@@ -139,5 +146,6 @@ export class RootSearch {
 
 /** The segments with a positive score, highest first. */
 function ranked(segments: readonly Segment[], score: (segment: Segment) => number): Segment[] {
-  return segments.filter((it) => score(it) > 0).sort((a, b) => score(b) - score(a));
+  const scored = segments.map((segment) => ({ segment, value: score(segment) })).filter(({ value }) => value > 0);
+  return scored.sort((a, b) => b.value - a.value).map(({ segment }) => segment);
 }

@@ -20,7 +20,19 @@ export function respond(coefficients: usize, terms: usize, re: f64, im: f64, out
   let bBefore = a;
   let cBefore = a;
   let dBefore = a;
-  for (let at = coefficients + 64 * terms; at > coefficients; ) {
+  let at = coefficients + 64 * terms;
+  // On the imaginary axis the odd and the even powers are two separate polynomials in s².
+  for (; re === 0 && at >= coefficients + 128; at -= 128) {
+    aBefore = f64x2.sub(v128.load(at - 128, 64), f64x2.mul(square, aBefore));
+    bBefore = f64x2.sub(v128.load(at - 128, 80), f64x2.mul(square, bBefore));
+    cBefore = f64x2.sub(v128.load(at - 128, 96), f64x2.mul(square, cBefore));
+    dBefore = f64x2.sub(v128.load(at - 128, 112), f64x2.mul(square, dBefore));
+    a = f64x2.sub(v128.load(at - 128), f64x2.mul(square, a));
+    b = f64x2.sub(v128.load(at - 128, 16), f64x2.mul(square, b));
+    c = f64x2.sub(v128.load(at - 128, 32), f64x2.mul(square, c));
+    d = f64x2.sub(v128.load(at - 128, 48), f64x2.mul(square, d));
+  }
+  while (at > coefficients) {
     at -= 64;
     const aNext = remainder(v128.load(at), a, aBefore, twice, square);
     const bNext = remainder(v128.load(at, 16), b, bBefore, twice, square);

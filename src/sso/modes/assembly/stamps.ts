@@ -54,8 +54,15 @@ export function stampLinks(list: usize, count: usize, r: usize, x: usize, re: f6
     const second = v128.load64_splat(at, 32);
     addTo(load<usize>(at, 4), f64x2.mul(first, yRe), f64x2.mul(first, yIm));
     addTo(load<usize>(at, 8), f64x2.mul(second, yRe), f64x2.mul(second, yIm));
-    // A phase shift turns the − sequence the other way.
     const wRe = v128.load64_splat(at, 40);
+    if (load<f64>(at, 48) === 0) {
+      const mutualRe = f64x2.mul(wRe, yRe);
+      const mutualIm = f64x2.mul(wRe, yIm);
+      addTo(load<usize>(at, 12), mutualRe, mutualIm);
+      addTo(load<usize>(at, 16), mutualRe, mutualIm);
+      continue;
+    }
+    // A phase shift turns the − sequence the other way.
     const wIm = f64x2.mul(v128.load64_splat(at, 48), f64x2(1, -1));
     addTo(load<usize>(at, 12), productRe(wRe, wIm, yRe, yIm), productIm(wRe, wIm, yRe, yIm));
     addTo(load<usize>(at, 16), productRe(wRe, f64x2.neg(wIm), yRe, yIm), productIm(wRe, f64x2.neg(wIm), yRe, yIm));
@@ -92,6 +99,7 @@ export function stampDevice(block: usize, size: f64, coefficients: usize, terms:
 export function stampDevices(list: usize, count: usize, sizes: usize, re: f64, im: f64): void {
   for (let d: usize = 0, at = list; d < count; d++, at += 12) {
     const size = load<f64>(sizes + 8 * d);
-    if (size !== 0) stampDevice(load<usize>(at), size, load<usize>(at, 4), load<usize>(at, 8), re, im);
+    const terms = load<usize>(at, 8);
+    if (size !== 0 && terms > 0) stampDevice(load<usize>(at), size, load<usize>(at, 4), terms, re, im);
   }
 }
