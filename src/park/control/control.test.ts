@@ -192,8 +192,8 @@ test("no controller charges to a new billed peak while it is learning a transfor
   for (const controller of ["rule", "mpc"]) expect(run(controller).peakKw).toBeLessThanOrEqual(96 + 1e-6);
 });
 
-/** Runs `mpc` alone on an office that works at `level` on each day, with a battery under a demand charge. */
-async function office(days, levelOn) {
+/** Runs one controller on an office that works at `level` on each day, with a battery under a demand charge. */
+async function office(days, levelOn, controller = "mpc") {
   const random = seededRandom(2);
   const load = series(24 * days, (t) => levelOn(t / 24) * (t % 24 >= 8 && t % 24 < 18 ? 1 : 0.5) + random.uniform());
   const { study, timeline } = smallStudy({
@@ -205,7 +205,7 @@ async function office(days, levelOn) {
   });
   const site = buildSite(study, timeline);
   const rating = ratingOf(candidatesOf(study, site)[0], study.limits);
-  return { load, ...(await operateTask.run({ site, rating, controller: "mpc" })) };
+  return { load, ...(await operateTask.run({ site, rating, controller })) };
 }
 
 test("in a year, only the eight weeks that mpc warms up on can change an earlier decision", async () => {
@@ -218,8 +218,13 @@ test("in a year, only the eight weeks that mpc warms up on can change an earlier
 });
 
 test("charging does not set the peak of a month that begins in a shutdown", async () => {
-  const { load, operation } = await office(90, (day) => (day < 50 ? 100 : 10));
+  const { load, operation } = await office(66, (day) => (day < 50 ? 100 : 10));
   expect(operation.bills[2].peakKw).toBeLessThanOrEqual(Math.max(...load.slice(24 * 59)));
+});
+
+test.each(["rule", "mpc"])("one weekday of a shutdown stops %s from charging to the old peak", async (controller) => {
+  const { load, operation } = await office(33, (day) => (day < 30 ? 100 : 10), controller);
+  expect(operation.bills[1].peakKw).toBeLessThanOrEqual(Math.max(...load.slice(24 * 30)) + 1e-9);
 });
 
 test("a forecast of one renewable plant needs the plant, and the other's forecast", async () => {

@@ -1,5 +1,7 @@
+import { weekday } from "../../core/timeline.js";
 import type { Simulator } from "../simulator.js";
 import { billedKw } from "../tariff/billing.js";
+import { dayAround } from "../window.js";
 import { deferrableLevelKw } from "./deferrable-level.js";
 import { certainPeakKw, demandLevelKw } from "./demand-level.js";
 import { hourOfDay } from "./stress.js";
@@ -17,6 +19,10 @@ export class DemandWatch {
   private readonly aimsKw: Float64Array;
   /** The level that the billed demand is all but certain to reach. */
   private readonly certainKw: Float64Array;
+  /** The demand that a ratchet bills this month in any case. */
+  private readonly ratchetsKw: Float64Array;
+  /** The highest import, less the batteries' part, since the last weekday began; infinite until one has passed. */
+  private readonly recentKw: Float64Array;
 
   constructor(
     private readonly simulator: Simulator,
@@ -24,25 +30,58 @@ export class DemandWatch {
   ) {
     this.aimsKw = new Float64Array(simulator.site.billing.demand.length);
     this.certainKw = this.aimsKw.slice();
+    this.ratchetsKw = this.aimsKw.slice();
+    this.recentKw = this.aimsKw.map(() => Infinity);
   }
 
   /** Renews the aims as a month begins and every few days, or daily while the past is short. */
   observe(): void {
-    const { site, resources, peaksKw, t } = this.simulator;
+    const { site, resources, t } = this.simulator;
     if (t === 0 || site.data.hoursLeftInDay[t - 1] > 0) return;
+    this.readRatchets();
+    this.recordDay();
     if (this.levels && resources.every(({ storage }) => storage)) return;
     const day = Math.round((t * site.data.hours[t]) / 24);
     if (day > RENEWAL_DAYS && day % RENEWAL_DAYS > 0 && site.data.month[t] === site.data.month[t - 1]) return;
-    site.billing.demand.forEach(({ spec }, c) => {
+    for (const c of site.billing.demand.keys()) {
       const aimKw = demandLevelKw(site, resources, c, t);
-      const floorKw = billedKw(site.months, spec, peaksKw[c], site.data.month[t]);
-      this.aimsKw[c] = Math.max(aimKw, deferrableLevelKw(site, resources, c, t), floorKw);
-      if (!this.levels) this.certainKw[c] = Math.max(Math.min(aimKw, certainPeakKw(site, resources, c, t)), floorKw);
-    });
+      this.aimsKw[c] = Math.max(aimKw, deferrableLevelKw(site, resources, c, t));
+      if (!this.levels) this.certainKw[c] = Math.min(aimKw, certainPeakKw(site, resources, c, t));
+    }
+  }
+
+  /** Takes in the peaks of earlier months. */
+  readRatchets(): void {
+    const { site, peaksKw, t } = this.simulator;
+    for (const [c, { spec }] of site.billing.demand.entries())
+      this.ratchetsKw[c] = billedKw(site.months, spec, peaksKw[c], site.data.month[t]);
+  }
+
+  private recordDay(): void {
+    const { site, resources, trace, t: now } = this.simulator;
+    const [from] = dayAround(site.data, now - 1);
+    const isWeekday = weekday(site.timeline.localMinutes[from]) < 5;
+    const batteriesKw = trace.resourceKw.filter((_, r) => resources[r].storage);
+    for (const c of this.recentKw.keys()) {
+      let peakKw = -Infinity;
+      for (let t = from; t < now; t++) {
+        if (!((site.data.demandMask[t] >> c) & 1)) continue;
+        let importKw = trace.gridKw[t];
+        for (const series of batteriesKw) importKw += series[t];
+        peakKw = Math.max(peakKw, importKw);
+      }
+      if (peakKw > -Infinity) this.recentKw[c] = isWeekday ? peakKw : Math.max(this.recentKw[c], peakKw);
+    }
+  }
+
+  /** The demand on which the month is billed if import rises no further. */
+  billedKw(charge: number, t = this.simulator.t): number {
+    const { site, peaksKw } = this.simulator;
+    return Math.max(this.ratchetsKw[charge], peaksKw[charge][site.data.month[t]]);
   }
 
   levelKw(charge: number, t = this.simulator.t): number {
-    return this.atLeastReached(charge, t, Math.max(this.aimsKw[charge], this.levels?.levelKw(charge) ?? 0));
+    return Math.max(this.billedKw(charge, t), this.aimsKw[charge], this.levels?.levelKw(charge) ?? 0);
   }
 
   /** The lowest level among the charges that apply in step `t`; infinite if none does. */
@@ -50,14 +89,14 @@ export class DemandWatch {
     return this.lowest(t, (c) => this.levelKw(c, t));
   }
 
-  /** The import up to which batteries may charge in step `t` without raising the bill. */
+  /**
+   * The import up to which batteries may charge in step `t` without raising the bill. A site that has shut down may
+   * stay so, and an expected peak therefore counts only as far as the last weekday reached it.
+   */
   chargingCeilingKw(t: number): number {
-    return this.lowest(t, (c) => this.atLeastReached(c, t, this.levels?.levelKw(c) ?? this.certainKw[c]));
-  }
-
-  private atLeastReached(charge: number, t: number, kw: number): number {
-    const { site, peaksKw } = this.simulator;
-    return Math.max(kw, peaksKw[charge][site.data.month[t]]);
+    return this.lowest(t, (c) =>
+      Math.max(this.billedKw(c, t), Math.min(this.recentKw[c], this.levels?.levelKw(c) ?? this.certainKw[c])),
+    );
   }
 
   private lowest(t: number, levelKw: (charge: number) => number): number {

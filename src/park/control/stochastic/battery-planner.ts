@@ -50,13 +50,12 @@ export class BatteryPlanner implements Planning {
   }
 
   observe(): void {
-    const { model, hours } = this.outlook;
     if (this.outlook.observe() || this.isRevised) this.plan = undefined;
-    if (this.isRevised) model.issue(hours, hours.of[this.simulator.t]);
+    if (this.isRevised) this.outlook.revise();
     this.isRevised = false;
   }
 
-  /** Renews the plan at the next step, because prices or forecasts have changed. */
+  /** Renews the plan at the next step, because prices, forecasts or earlier peaks have changed. */
   revise(): void {
     this.isRevised = true;
   }

@@ -71,6 +71,12 @@ export class PeakOutlook {
     return true;
   }
 
+  /** Takes in changes to the user's forecasts and to earlier months' peaks. */
+  revise(): void {
+    this.model.issue(this.hours, this.hours.of[this.simulator.t]);
+    for (const peak of this.peaks) peak.update(this.pool.powerKw);
+  }
+
   /** The import below which demand charge `charge` costs nothing more. */
   levelKw(charge: number): number {
     return this.peaks.find(({ charges }) => charges.includes(charge))?.levelKw ?? 0;

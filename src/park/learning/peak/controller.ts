@@ -8,7 +8,6 @@ import { BatteryPool } from "../../control/stochastic/battery-pool.js";
 import { hourOfDay } from "../../control/stress.js";
 import type { Action, Simulator } from "../../simulator.js";
 import type { Site } from "../../site.js";
-import { billedKw } from "../../tariff/billing.js";
 import { netLoadKw } from "../../window.js";
 import type { Dispatcher } from "../policy.js";
 import { encode, type OwnState, PeakObserver } from "./observation.js";
@@ -38,8 +37,6 @@ export class PeakDispatcher implements Dispatcher, PeakLevels {
   private readonly setpoints: Setpoints;
   private readonly observation: Float32Array;
   private readonly own: OwnState;
-  /** For each demand charge, what its ratchet bills this month in any case. */
-  private ratchetsKw: readonly number[] = [];
 
   constructor(
     private readonly simulator: Simulator,
@@ -65,15 +62,13 @@ export class PeakDispatcher implements Dispatcher, PeakLevels {
 
   propose(action: Action): void {
     const { simulator, pool, observer, network, setpoints, observation, own } = this;
-    const { site, peaksKw, t } = simulator;
+    const { site, t } = simulator;
     const { data } = site;
     const netKw = netLoadKw(data, t);
-    const month = data.month[t];
     const { storedKwh } = pool;
-    if (t === 0 || data.hoursLeftInDay[t - 1] === 0) {
-      this.ratchetsKw = site.billing.demand.map(({ spec }, c) => billedKw(site.months, spec, peaksKw[c], month));
-    }
-    for (let c = 0; c < peaksKw.length; c++) own.billedKw[c] = Math.max(this.ratchetsKw[c], peaksKw[c][month]);
+    const { demand } = this.guard;
+    if (t === 0 || data.hoursLeftInDay[t - 1] === 0) demand.readRatchets();
+    for (let c = 0; c < own.billedKw.length; c++) own.billedKw[c] = demand.billedKw(c);
     observer.history.observe(t, netKw);
     if (isDecisionStep(site, t)) {
       own.stateOfCharge = storedKwh / pool.capacityKwh;
