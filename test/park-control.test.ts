@@ -173,6 +173,46 @@ test("the state of another site is refused, though its resources have the same n
   (await openParkControl({ ...north, tariff: { energy: 0.3 } }, options)).close();
 });
 
+test("unnamed sites with equal ratings are told apart, though a study may move or get new data", async () => {
+  const options = { controller: "rule", state: newState() };
+  const scaled = (scale) => JSON.stringify({ ...batteryOnly, series: { load: { file, column: "load_kw", scale } } });
+  const folder = scratch({ "north.yaml": scaled(1), "moved.yaml": scaled(1), "south.yaml": scaled(0.8) });
+  const open = async (name) => (await openParkControl(join(folder, name), options)).close();
+  await open("north.yaml");
+  await expect(open("south.yaml")).rejects.toThrow(/another load, in .*north\.yaml/);
+  await open("moved.yaml");
+  writeFileSync(join(folder, "moved.yaml"), scaled(0.9));
+  await open("moved.yaml");
+});
+
+test.each([
+  ["rule", "2022-01-27", "2021-03"],
+  ["mpc", "2022-01-27", "2021-03"],
+  ["mpc", "2026-01-05", "2025-02"],
+])("%s charges up to the floor that an earlier peak sets, from %s", async (controller, from, month) => {
+  const demand = [{ price: 30, ratchet: { share: 0.8 } }];
+  const ratcheted = { ...batteryOnly, tariff: { energy: THREE_RATES, demand } };
+  const at = (t) => ({ time: stamp(t, from), loadKw: 190, storedKwh: { battery: 8 } });
+  const importsKw = async (earlierPeaks) => {
+    const options = { controller, state: newState() };
+    const first = await openParkControl(ratcheted, options);
+    const refused = (peak) => () => first.step({ ...at(0), earlierPeaks: [{ month, peakKw: 250, ...peak }] });
+    expect(refused({ month: from.slice(0, 7) })).toThrow(/monthPeakKw/);
+    expect(refused({ month: "March" })).toThrow(/month/);
+    expect(refused({ charge: "Winter" })).toThrow(/no demand charge named/);
+    const orders = [first.step({ ...at(0), earlierPeaks })];
+    first.close();
+    const restarted = await openParkControl(ratcheted, options);
+    for (let t = 1; t < 8; t++) orders.push(restarted.step(at(t)));
+    restarted.close();
+    if (from > "2026") expect(/earlierPeaks/.test(orders[0].warnings)).toBe(!earlierPeaks);
+    return Math.max(...orders.map(({ gridKw }) => gridKw));
+  };
+  expect(await importsKw([{ month, peakKw: 250 }])).toBeCloseTo(0.8 * 250, 6);
+  expect(await importsKw([{ month: "2020-01", peakKw: 250 }])).toBeLessThanOrEqual(190);
+  expect(await importsKw()).toBeLessThanOrEqual(190);
+});
+
 test("the command answers line by line, and goes on after it is killed", async () => {
   const state = newState();
   const path = join(scratch({ "study.yaml": JSON.stringify(batteryOnly) }), "study.yaml");

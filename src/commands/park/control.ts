@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { z } from "zod";
 import { type Context, inlineContext } from "../../core/context.js";
 import { InputError } from "../../core/errors.js";
-import { amount, listed, quoted } from "../../core/text.js";
+import { amount, listed } from "../../core/text.js";
 import { withFiles } from "../../formats/files.js";
 import { encodeModel } from "../../formats/model-file.js";
-import { type ControlState, entryLine, parseState, stateText } from "../../formats/park/control-state.js";
+import { entryLine, parseState, stateText } from "../../formats/park/control-state.js";
 import { policyModel } from "../../formats/park/policy.js";
 import type { LoadedPark } from "../../formats/park/study.js";
 import { loadHighs } from "../../numerics/lp-solver.js";
@@ -15,7 +15,6 @@ import type { StudiedSite } from "../../park/learning/learner.js";
 import { checkFlexes, learnFor } from "../../park/learning/train.js";
 import { LiveRun } from "../../park/live/live-run.js";
 import type { Measurement, Orders } from "../../park/live/measurement.js";
-import { resourcesOf } from "../../park/resources/kinds.js";
 import { AppendFile } from "../../runtime/append-file.js";
 import { UnwritableError } from "../../runtime/disk.js";
 import { discard, lockFolder } from "../../runtime/folder-lock.js";
@@ -24,6 +23,7 @@ import type { controlOptions } from "./control-options.js";
 import { checkedMeasurement, clockOf } from "./live-setup.js";
 import { loadPolicy } from "./run-job.js";
 import { withParkSite } from "./site.js";
+import { checkSameSite, identityOf } from "./site-identity.js";
 
 /** A controller that runs a real site, one measurement at a time. */
 export interface LiveControl {
@@ -70,31 +70,6 @@ async function trainedPolicy(own: StudiedSite, loaded: LoadedPark, request: Cont
   return Buffer.from(encodeModel(policyModel(learned, candidate))).toString("base64");
 }
 
-type SiteIdentity = Pick<ControlState, "stepMinutes" | "resources" | "name" | "ratings">;
-
-function identityOf({ study, site }: StudiedSite): SiteIdentity {
-  // The range of a deferrable load follows from its data, which may be updated.
-  const ratings = resourcesOf(site).flatMap(({ name, deferrable, leastKw, mostKw }) =>
-    deferrable ? [] : `${name} at ${amount(Math.max(-leastKw, mostKw(0)), 1)} kW`,
-  );
-  const resources = site.resources.map(({ name }) => name).sort();
-  return { stepMinutes: site.timeline.stepMinutes, resources, name: study.name, ratings: ratings.sort() };
-}
-
-function checkSameSite(saved: SiteIdentity, own: SiteIdentity, file: string): void {
-  const descriptions: ((site: SiteIdentity) => string | undefined)[] = [
-    ({ resources, stepMinutes }) => `${listed(resources) || "no resources"} in steps of ${stepMinutes} minutes`,
-    ({ name }) => name && `the name ${quoted(name)}`,
-    ({ ratings }) => ratings && listed(ratings),
-  ];
-  for (const describe of descriptions) {
-    const [theirs, ours] = [saved, own].map(describe);
-    if (!theirs || !ours || theirs === ours) continue;
-    const problem = `This state is that of a site with ${theirs}, and the study has ${ours}.`;
-    throw new InputError(problem, "Use that site's study, or start with a new state.", { file });
-  }
-}
-
 /** Opens a controller, and rebuilds it from its state file if there is one. The caller keeps other writers away. */
 export function openControl(request: ControlRequest): Promise<LiveControl> {
   return withParkSite(request, async (own, loaded) => {
@@ -106,7 +81,7 @@ export function openControl(request: ControlRequest): Promise<LiveControl> {
     const file = state === undefined ? undefined : new AppendFile(state);
     const text = file?.read() ?? "";
     const saved = file && text.trim() ? parseState(text, file.file) : undefined;
-    const site = identityOf(own);
+    const site = identityOf(own, request);
     if (file && saved) checkSameSite(saved, site, file.file);
 
     const trains = controller === "dtrl" && model === undefined;

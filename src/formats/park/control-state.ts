@@ -13,6 +13,9 @@ const headerSchema = z.object({
   /** The study's name, and each resource's range of power. They tell one site from another. */
   name: z.string().optional(),
   ratings: z.array(z.string()).optional(),
+  /** Where the study is, relative to the state, and a hash of its load. They tell unnamed sites apart. */
+  source: z.string().optional(),
+  loadDigest: z.string().optional(),
   isRenewed: z.boolean(),
   /** A policy that the run trained for itself, as a model file in base64. */
   policy: z.string().optional(),

@@ -54,10 +54,16 @@ function resampled<T>(value: T, steps: number, sources: Int32Array): T {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resampled(item, steps, sources)])) as T;
 }
 
-/** `site` with whole billing months, in billing years that begin in the same month as the study's. */
+/** The most months for which a peak stays on the bill after its own. */
+export function longestLookBack({ billing }: Site): number {
+  return Math.max(0, ...billing.demand.map(({ spec }) => spec.ratchet?.lookBackMonths ?? 0));
+}
+
+/** `site` with whole billing months, in billing years that begin in the same month as the study's and cover its ratchets' look-back. */
 function withBillingYears(site: Site, studied: Site): Site {
   const [first, anniversary] = [site, studied].map(({ timeline }) => wallClock(timeline.localMinutes[0]));
-  const lead = (first.getUTCMonth() - anniversary.getUTCMonth() + 12) % 12;
+  const lead =
+    ((first.getUTCMonth() - anniversary.getUTCMonth() + 12) % 12) + 12 * Math.ceil(longestLookBack(site) / 12);
   const earlier = Array.from({ length: lead }, (_, m) =>
     localStamp(Date.UTC(first.getUTCFullYear(), first.getUTCMonth() - lead + m) / 60_000).slice(0, 7),
   );

@@ -2,7 +2,7 @@ import { InputError } from "../../core/errors.js";
 import { counted } from "../../core/text.js";
 import { localStamp, MINUTES_PER_DAY, type Timeline } from "../../core/timeline.js";
 import { stampAt } from "../site.js";
-import { calendarOn, stepAt, studyCalendar } from "./calendar.js";
+import { calendarOn, longestLookBack, stepAt, studyCalendar } from "./calendar.js";
 import { type GivenOrders, type LiveSetup, LiveSite } from "./live-site.js";
 import type { Measurement, Orders } from "./measurement.js";
 import { checkPlausible, largestKwOf } from "./plausibility.js";
@@ -17,7 +17,7 @@ export interface JournalEntry extends GivenOrders {
   readonly measurement: Measurement & { readonly time: string };
 }
 
-/** All that a run has seen. `isRenewed` says that its first calendar has run out. */
+/** All that a run has seen. `isRenewed` says that it has left its first calendar. */
 export interface Journal {
   readonly isRenewed: boolean;
   readonly entries: readonly JournalEntry[];
@@ -42,8 +42,7 @@ export class LiveRun implements Journal {
     private readonly timelineFrom: (localMinute: number, days: number) => Timeline,
     journal?: Journal,
   ) {
-    const lookBacks = setup.site.billing.demand.map(({ spec }) => spec.ratchet?.lookBackMonths ?? 0);
-    this.keptDays = 31 * (2 + Math.max(1, ...lookBacks));
+    this.keptDays = 31 * (2 + Math.max(1, longestLookBack(setup.site)));
     this.largestKw = largestKwOf(setup);
     if (journal) this.rebuild(journal);
   }
@@ -79,6 +78,11 @@ export class LiveRun implements Journal {
     const t = this.stepOf(live, minute);
     live.check(measurement, t);
     if (t < next) return this.passed(live, t);
+    if (measurement.earlierPeaks && !this.isRenewed) {
+      // The study's own calendar has no months before its first.
+      this.rebuild({ isRenewed: true, entries: this.entries });
+      return this.step(measurement);
+    }
     this.live = live;
     const orders = this.take(live, t, measurement);
     if (t === next) return orders;

@@ -13,6 +13,7 @@ import { stampAt } from "../site.js";
 import type { LiveCalendar } from "./calendar.js";
 import { MeasuredDemands } from "./demands.js";
 import { type Measurement, type Orders, STATE_KEYS } from "./measurement.js";
+import { billsEarlierPeaks, checkPeaks, takePeaks } from "./metered-peaks.js";
 import { Updates } from "./updates.js";
 
 /** What a live run is made of, apart from its calendar. */
@@ -60,6 +61,7 @@ export class LiveSite {
   /** Throws if the measurement does not fit the site. */
   check(measurement: Measurement, t = this.simulator.t): void {
     this.measuredStates(measurement);
+    checkPeaks(this.simulator.site, measurement, t);
     this.demands.check(measurement);
     this.updates.check(measurement, t);
   }
@@ -67,15 +69,13 @@ export class LiveSite {
   /** Decides the next step from a checked measurement. With `given`, the controller learns but those orders stand. */
   step(measurement: Measurement, given?: GivenOrders): Orders {
     const { simulator, action, updates } = this;
-    const { site, resources, peaksKw, t } = simulator;
-    const { data } = site;
-    const { loadKw, renewableKw = 0, kvar = Math.abs(loadKw) * this.kvarPerKw, monthPeakKw = 0 } = measurement;
+    const { site, resources, t } = simulator;
+    const { loadKw, renewableKw = 0, kvar = Math.abs(loadKw) * this.kvarPerKw, earlierPeaks } = measurement;
     for (const [r, state] of this.measuredStates(measurement)) simulator.states[r][0] = state;
-    site.billing.demand.forEach(({ spec }, c) => {
-      if (!spec.hours && !spec.days) peaksKw[c][data.month[t]] = Math.max(peaksKw[c][data.month[t]], monthPeakKw);
-    });
+    takePeaks(simulator, measurement);
+    if (earlierPeaks) this.controller.guard.demand.readRatchets();
     this.demands.measure(measurement);
-    if (updates.apply(measurement, t)) this.controller.revise();
+    if (updates.apply(measurement, t) || earlierPeaks) this.controller.revise();
     this.lastAmbientC = measurement.ambientC ?? this.lastAmbientC;
     this.lastMeasured = t;
     this.isMeasured[t] = 1;
@@ -91,6 +91,10 @@ export class LiveSite {
     this.demands.record(action);
     simulator.step(action);
     if (!updates.hasPrice(t)) warnings.push("No price has come for this step, so an earlier day's is used.");
+    if (t === 0 && !earlierPeaks && billsEarlierPeaks(site))
+      warnings.push(
+        "The tariff also bills the peaks of earlier months. Send them once as `earlierPeaks`, or the batteries hold the peak lower than pays.",
+      );
     return this.ordersAt(t, warnings);
   }
 

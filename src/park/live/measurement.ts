@@ -12,6 +12,14 @@ interface Intervals {
   readonly stepMinutes?: number;
 }
 
+export interface EarlierPeak {
+  /** Such as `2026-01`. */
+  readonly month: string;
+  readonly peakKw: number;
+  /** The `name` of the demand charge that counted it. By default the charges on all hours. */
+  readonly charge?: string;
+}
+
 /** What is measured at the start of a step. */
 export interface Measurement {
   /** A local time within the step, such as `2026-03-01T08:15`. By default the next step. */
@@ -34,6 +42,8 @@ export interface Measurement {
   readonly heat?: Readonly<Record<string, Readonly<Partial<Record<"heatKw" | "outdoorC" | "storedKwh", number>>>>>;
   /** The month's highest import so far, from the utility's meter. It applies to demand charges on all hours. */
   readonly monthPeakKw?: number;
+  /** The metered peaks of earlier months, which a ratchet or a yearly peak still bills. Once is enough. */
+  readonly earlierPeaks?: readonly EarlierPeak[];
   /** New prices for a tariff whose prices are a series, per kWh and without fees. */
   readonly prices?: Intervals & { readonly energy?: readonly number[]; readonly exportPrice?: readonly number[] };
   /** A forecast of the gross load or of renewable output. */
@@ -102,6 +112,20 @@ export const measurementSchema = z.strictObject({
     ),
   ),
   monthPeakKw: kw.optional().describe("The month's highest import so far, in kW."),
+  earlierPeaks: z
+    .array(
+      z.strictObject({
+        month: z
+          .string()
+          .regex(/^\d{4}-(0[1-9]|1[0-2])$/, "a month such as 2026-01")
+          .describe("Such as 2026-01."),
+        peakKw: kw.describe("Its highest import, in kW."),
+        charge: z.string().optional().describe("The demand charge's name. By default those on all hours."),
+      }),
+    )
+    .max(1000)
+    .optional()
+    .describe("The metered peaks of earlier months, which a ratchet or a yearly peak still bills."),
   prices: z
     .strictObject({ ...intervals, energy: values, exportPrice: values })
     .optional()

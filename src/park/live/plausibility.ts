@@ -14,12 +14,13 @@ export function largestKwOf({ site: { data }, rating }: LiveSetup): number {
 
 /** Refuses a power that the site cannot have. Taken as real, it would set the billed peak and end peak shaving. */
 export function checkPlausible(measurement: Measurement, largestKw: number): void {
-  const { loadKw, renewableKw, kvar, monthPeakKw, forecast } = measurement;
+  const { loadKw, renewableKw, kvar, monthPeakKw, earlierPeaks, forecast } = measurement;
   const powers = {
     loadKw,
     renewableKw,
     kvar,
     monthPeakKw,
+    "earlierPeaks.peakKw": earlierPeaks?.map(({ peakKw }) => peakKw),
     "forecast.loadKw": forecast?.loadKw,
     "forecast.renewableKw": forecast?.renewableKw,
   };
