@@ -81,8 +81,8 @@ export function withProgress<T>(context: Context, stage: string, work: readonly 
 }
 
 /** Reports each of `total` pieces of work as it ends, or several at once. */
-export function counter(context: Context, stage: string, total: number): (pieces?: number) => void {
-  let done = 0;
+export function counter(context: Context, stage: string, total: number, doneBefore = 0): (pieces?: number) => void {
+  let done = doneBefore;
   context.progress({ stage, done, total });
   return (pieces = 1) => {
     done += pieces;

@@ -49,8 +49,11 @@ export function lowestLevelKw(
   const peakKw = maximum(loadsKw);
   const holds = (cutKw: number): boolean => {
     let kwh = capacityKwh;
-    for (let t = 0; t < loadsKw.length && kwh >= 0; t++)
-      kwh = Math.min(capacityKwh, storedAfter(store, kwh, Math.max(-powerKw, loadsKw[t] - peakKw + cutKw), hours));
+    for (let t = 0; t < loadsKw.length && kwh >= 0; t++) {
+      const kw = loadsKw[t] - peakKw + cutKw;
+      if (kw <= 0 && kwh === capacityKwh) continue;
+      kwh = Math.min(capacityKwh, storedAfter(store, kwh, Math.max(-powerKw, kw), hours));
+    }
     return kwh >= 0;
   };
   return peakKw === -Infinity ? peakKw : peakKw - bisect(0, powerKw, iterations, holds);

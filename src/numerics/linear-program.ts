@@ -125,23 +125,39 @@ export class LinearProgram {
     starts.reserve(count);
     columns.reserve(count * terms.length);
     factors.reserve(count * terms.length);
-    let entries = columns.length;
-    for (let t = 0; t < count; t++) {
-      for (let i = 0; i < terms.length; i++) {
-        const lag = terms[i].lag ?? 0;
-        const factor = member(terms[i].factor, t);
-        if (t < lag || factor === 0) continue;
-        columns.data[entries] = terms[i].block.first + t - lag;
-        factors.data[entries++] = factor;
-      }
-      starts.data[starts.length++] = entries;
-    }
-    columns.length = entries;
-    factors.length = entries;
+    // Each term is written to its own slot of every row, and the slots that hold a zero are then closed up.
+    for (let i = 0; i < terms.length; i++) this.writeTerm(terms[i], count, columns.length + i, terms.length);
+    this.closeUp(count, terms.length);
     this.rowLowers.append(count, bounds.lower ?? -Infinity);
     this.rowUppers.append(count, bounds.upper ?? Infinity);
     this.rowBlocks.push(block);
     return block;
+  }
+
+  private writeTerm({ block, factor, lag = 0 }: Term, count: number, firstSlot: number, stride: number): void {
+    const columns = this.columns.data;
+    const factors = this.factors.data;
+    for (let t = 0, slot = firstSlot, { first } = block; t < count; t++, slot += stride) {
+      columns[slot] = first + t - lag;
+      factors[slot] = t < lag ? 0 : member(factor, t);
+    }
+  }
+
+  private closeUp(count: number, stride: number): void {
+    const { starts } = this;
+    const columns = this.columns.data;
+    const factors = this.factors.data;
+    let entries = this.columns.length;
+    for (let t = 0, slot = entries; t < count; t++) {
+      for (const end = slot + stride; slot < end; slot++) {
+        if (factors[slot] === 0) continue;
+        columns[entries] = columns[slot];
+        factors[entries++] = factors[slot];
+      }
+      starts.data[starts.length++] = entries;
+    }
+    this.columns.length = entries;
+    this.factors.length = entries;
   }
 
   /** Adds one row from pairs of variable index and factor, and returns its index. No variable may come twice. */

@@ -20,6 +20,12 @@ export function scratchZeros(length: number): Float64Array {
   return length > MAX_SHARED_LENGTH ? new Float64Array(length) : allocate(length);
 }
 
+/** The same, of integers. */
+export function scratchIntegers(length: number): Int32Array {
+  const { buffer, byteOffset } = scratchZeros(Math.ceil(length / 2));
+  return new Int32Array(buffer, byteOffset, length);
+}
+
 function allocate(length: number): Float64Array {
   if (used + length >= SLAB_LENGTH) {
     slab = new ArrayBuffer(Float64Array.BYTES_PER_ELEMENT * SLAB_LENGTH);

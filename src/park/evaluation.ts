@@ -1,3 +1,4 @@
+import { behind } from "../core/background.js";
 import { type Context, counter } from "../core/context.js";
 import type { Timeline } from "../core/timeline.js";
 import { type Alternative, alternativesOf } from "./alternatives.js";
@@ -7,6 +8,7 @@ import { deciding } from "./choice.js";
 import { CONTROLLERS, type ControllerName } from "./controllers.js";
 import { type Judged, judge, type Trial, trialOf } from "./judge.js";
 import type { Expansion } from "./learning/learner.js";
+import type { Policy } from "./learning/policy.js";
 import { type Learned, learnFor } from "./learning/train.js";
 import { type SizeSelection, selectSize } from "./outlook/selection.js";
 import type { Proposal } from "./purchases.js";
@@ -59,11 +61,22 @@ async function evaluate(
   const candidates = sized?.candidates ?? candidatesOf(study, site, input.kva);
   // Without flexible resources there is nothing to learn, and `dtrl` is the rule.
   const learns = controllers.includes("dtrl") && (site.resources.length > 0 || !expansion);
-  const learned = learns ? await learnFor(context, study, site, candidates, await expansion?.()) : undefined;
-  const trial = { ...base, minPeakKw: context.run(minPeakTask, site), policies: learned?.policies };
-  const onRun = counter(context, stage, candidates.length * controllers.length);
-  const [judged] = await Promise.all([
-    judge(context, trial, candidates, controllers, onRun, sized?.judged),
+  const learning = learns ? learnFor(context, study, site, candidates, await expansion?.()) : undefined;
+  // The other controllers run on the workers that training leaves idle. Their stage is shown once training ends.
+  const others = learning ? behind(context, learning) : context;
+  const policyOf = async ({ id }: Candidate): Promise<Policy | undefined> => (await learning)?.policies.get(id);
+  const trial = { ...base, minPeakKw: others.run(minPeakTask, site), policyOf };
+  let unshown = 0;
+  let onRun = (share = 1): void => {
+    unshown += share;
+  };
+  const trained = Promise.resolve(learning).then((learned) => {
+    onRun = counter(context, stage, candidates.length * controllers.length, unshown);
+    return learned;
+  });
+  const [learned, judged] = await Promise.all([
+    trained,
+    judge(others, trial, candidates, controllers, (share) => onRun(share), sized?.judged),
     trial.minPeakKw,
   ]);
   // `static` buys no battery, so it belongs to the alternative without one.

@@ -25,8 +25,8 @@ export interface Trial extends Partial<Pick<Proposal, "purchases" | "newPvKw">> 
   /** The load growth that a unit must hold to be bought. */
   readonly spareGrowth: number;
   readonly minPeakKw: Promise<number | null>;
-  /** For `dtrl`, by candidate id. */
-  readonly policies?: ReadonlyMap<Candidate["id"], Policy>;
+  /** For `dtrl`: a size's policy, once it is trained. */
+  readonly policyOf?: (candidate: Candidate) => Promise<Policy | undefined>;
 }
 
 export function trialOf({ study, ...bought }: Proposal, timeline: Timeline): Trial {
@@ -100,7 +100,7 @@ export function judge(
   onRun: (share?: number) => void = () => {},
   known?: Judged,
 ): Promise<Judged[]> {
-  const { site, limits, finance, minPeakKw, policies, purchases = [] } = trial;
+  const { site, limits, finance, minPeakKw, policyOf, purchases = [] } = trial;
   const faded = atEndOfLife(site);
   const reported = new Map<string, number>();
   function advance({ id }: Candidate, controller: ControllerName, share: number): void {
@@ -108,13 +108,13 @@ export function judge(
     reported.set(`${id} ${controller}`, Math.max(before, share));
     if (share > before) onRun(share - before);
   }
-  const operate = (
+  const operate = async (
     candidate: Candidate,
     controller: ControllerName,
     more: Partial<OperateInput> = {},
   ): Promise<OperateOutput> => {
     const rating = ratingOf(candidate, limits);
-    const policy = controller === "dtrl" ? policies?.get(candidate.id) : undefined;
+    const policy = controller === "dtrl" ? await policyOf?.(candidate) : undefined;
     const input = { site, rating, controller, meanLoading: limits.meanLoading, policy, ...more };
     return context.run(operateTask, input, (share) =>
       advance(candidate, controller, Math.floor(NORMAL_RUN_TICKS * share) / TICKS),

@@ -1,4 +1,4 @@
-import { scratch } from "../numerics/scratch.js";
+import { scratchZeros } from "../numerics/scratch.js";
 
 /** The period of a dispatch problem: measured data for the whole study, or a forecast. One entry a step. */
 export interface Window {
@@ -39,11 +39,13 @@ export function sliceWindow(
 
 /** The mean of a series of the site's steps between each two `edges`. */
 export function meansOver(edges: Int32Array, series: Float64Array): Float64Array {
-  return scratch(edges.length - 1, (k) => {
+  const means = scratchZeros(edges.length - 1);
+  for (let k = 0; k < means.length; k++) {
     let total = 0;
     for (let t = edges[k]; t < edges[k + 1]; t++) total += series[t];
-    return total / (edges[k + 1] - edges[k]);
-  });
+    means[k] = total / (edges[k + 1] - edges[k]);
+  }
+  return means;
 }
 
 /** Load less renewables, without control. */
@@ -62,7 +64,9 @@ export function spillableKw(window: Window, t: number): number {
 
 /** `values` × each step's length: a price per kWh becomes a price per kW of that step. */
 export function perStep(window: Window, value: number): Float64Array {
-  return scratch(window.steps, (t) => window.hours[t] * value);
+  const values = scratchZeros(window.steps);
+  for (let t = 0; t < values.length; t++) values[t] = window.hours[t] * value;
+  return values;
 }
 
 /** The step after the last of step `t`'s local day, or the end of the window if that comes first. */

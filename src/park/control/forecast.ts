@@ -1,5 +1,5 @@
 import { MINUTES_PER_DAY, minuteOfDay, weekday } from "../../core/timeline.js";
-import { scratch } from "../../numerics/scratch.js";
+import { scratchIntegers, scratchZeros } from "../../numerics/scratch.js";
 import { clamp } from "../../numerics/vectors.js";
 import type { Site } from "../site.js";
 import { meansOver, type Window } from "../window.js";
@@ -97,28 +97,38 @@ export class Forecast {
     const { data } = this.site;
     const steps = edges.length - 1;
     const now = edges[0];
-    const each = (value: (from: number, to: number) => number): Float64Array =>
-      scratch(steps, (k) => value(edges[k], edges[k + 1]));
-    const last = (series: Float64Array): Float64Array => each((_from, to) => series[to - 1]);
-    const expected = (channel: Channel, least: number): Float64Array =>
-      each((from, to) => {
-        const value = channel.predict(this.cells, from, to, (from - now) * data.hours[now]);
-        return from === now ? value : Math.max(least, value);
-      });
+    const [hours, hoursLeftInDay, yearLeft] = [scratchZeros(steps), scratchZeros(steps), scratchZeros(steps)];
+    const [month, demandMask] = [scratchIntegers(steps), scratchIntegers(steps)];
+    for (let k = 0; k < steps; k++) {
+      const last = edges[k + 1] - 1;
+      hours[k] = (edges[k + 1] - edges[k]) * data.hours[now];
+      hoursLeftInDay[k] = data.hoursLeftInDay[last];
+      yearLeft[k] = data.yearLeft[last];
+      month[k] = data.month[edges[k]];
+      demandMask[k] = data.demandMask[edges[k]] | data.demandMask[last];
+    }
+    const expected = (channel: Channel, least: number): Float64Array => {
+      const values = scratchZeros(steps);
+      for (let k = 0; k < steps; k++) {
+        const value = channel.predict(this.cells, edges[k], edges[k + 1], (edges[k] - now) * data.hours[now]);
+        values[k] = k === 0 ? value : Math.max(least, value);
+      }
+      return values;
+    };
     return {
       steps,
       edges,
       knownUntil: now,
       canSpill: data.canSpill,
-      hours: each((from, to) => (to - from) * data.hours[now]),
-      hoursLeftInDay: last(data.hoursLeftInDay),
-      month: new Int32Array(each((from) => data.month[from])),
-      yearLeft: last(data.yearLeft),
-      demandMask: new Int32Array(each((from, to) => data.demandMask[from] | data.demandMask[to - 1])),
+      hours,
+      hoursLeftInDay,
+      month,
+      yearLeft,
+      demandMask,
       loadKw: expected(this.channels.loadKw, Math.min(0, data.loadKw[now])),
       renewableKw: expected(this.channels.renewableKw, 0),
       kvar: expected(this.channels.kvar, -Infinity),
-      ambientC: each(() => data.ambientC[now]),
+      ambientC: scratchZeros(steps).fill(data.ambientC[now]),
       buyPrice: meansOver(edges, data.buyPrice),
       sellPrice: meansOver(edges, data.sellPrice),
     };

@@ -16,6 +16,9 @@ export class Reserve {
   /** For each resource, by the hour of the day; undefined for one that keeps no energy. */
   private readonly floors: (Float64Array | undefined)[];
   private readonly capKw = new Float64Array(24);
+  /** For `update`: each reservoir's level in the present hour, and in each hour of the last day that it ran through. */
+  private readonly levels: Float64Array;
+  private readonly lastDay: Float64Array;
   private readonly rampKw: Float64Array;
   private readonly ramping: readonly number[];
 
@@ -25,6 +28,8 @@ export class Reserve {
     stepHours: number,
   ) {
     this.floors = resources.map(({ reservoir }) => reservoir && new Float64Array(24).fill(-Infinity));
+    this.levels = new Float64Array(resources.length);
+    this.lastDay = new Float64Array(24 * resources.length);
     this.rampKw = Float64Array.from(resources, ({ rampKwPerHour }) => rampKwPerHour * stepHours);
     this.ramping = [...resources.keys()].filter((r) => this.rampKw[r] < resources[r].mostKw(0) - resources[r].leastKw);
   }
@@ -41,23 +46,23 @@ export class Reserve {
 
   /** Works out the reservoirs' floors for the cap at each hour of the day, of which the share `lasting` can be held for hours. */
   update(capAt: (hour: number) => number, lasting: number): void {
-    const { resources, stress, floors } = this;
+    const { resources, stress, floors, lastDay } = this;
     for (let hour = 0; hour < 24; hour++) this.capKw[hour] = capAt(hour);
-    // Batteries first: unlike a shifted load, they need not be paid back today.
-    const reservoirs = [...resources.keys()].filter((r) => floors[r]);
-    const level = resources.map(() => -Infinity);
+    const level = this.levels.fill(-Infinity);
     for (let back = 24 * DAYS - 1; back >= 0; back--) {
       const hour = back % 24;
       const before = (hour + 23) % 24;
       const netKw = stress.netKw(hour);
       let needKw = netKw - lasting * this.capKw[hour];
       let bridgeKw = needKw - this.swiftKw(netKw, true);
+      let repeats = back < 24 * (DAYS - 1);
       for (const resource of resources) if (!resource.reservoir) needKw -= resource.mostKw(netKw);
-      for (const r of reservoirs) {
+      for (let r = 0; r < resources.length; r++) {
         const { reservoir, leastKw, mostKw } = resources[r];
         if (!reservoir) continue;
         // A shifted load is kept from owing too much, but never made to run ahead: that would cost more than it secures.
-        const [least, most] = [reservoir.minKwh(23 - before), reservoir.maxKwh(0)];
+        const least = reservoir.minKwh(23 - before);
+        const most = reservoir.maxKwh(0);
         const after = Math.max(level[r], reservoir.minKwh(23 - hour));
         level[r] = clamp(after - reservoir.kwhAfter(0, clamp(needKw, leastKw, mostKw(netKw)), 1), least, most);
         needKw -= clamp(reservoir.kwToReach(level[r], after, 1), leastKw, mostKw(netKw));
@@ -66,7 +71,11 @@ export class Reserve {
         const floor = clamp(least - reservoir.kwhAfter(0, bridgedKw, BRIDGING_HOURS), level[r], most);
         const table = floors[r];
         if (table) table[before] = floor > least + 1e-6 ? floor : -Infinity;
+        repeats &&= level[r] === lastDay[24 * r + hour];
+        lastDay[24 * r + hour] = level[r];
       }
+      // From the same levels as a day later, the rest would only repeat.
+      if (repeats) break;
     }
   }
 

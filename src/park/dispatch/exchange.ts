@@ -1,6 +1,6 @@
 import type { ComplementaryPair } from "../../numerics/complementarity.js";
 import type { Block, LinearProgram, Term } from "../../numerics/linear-program.js";
-import { scratch } from "../../numerics/scratch.js";
+import { scratchZeros } from "../../numerics/scratch.js";
 import { clamp } from "../../numerics/vectors.js";
 import { exportKwAtLoading, kwAtLoading, type Rating } from "../rating.js";
 import type { Resource } from "../resources/resource.js";
@@ -44,15 +44,87 @@ export function penaltyScale(site: Pick<Site, "priceScale" | "demandScale">): nu
 
 /** The range of grid power in each step, from every resource at its most to every one at its least. */
 export function reachOf(resources: readonly Resource[], window: Window): { lowKw: Float64Array; highKw: Float64Array } {
-  const lowKw = scratch(window.steps, (t) => netLoadKw(window, t));
-  const highKw = scratch(window.steps, (t) => lowKw[t]);
-  for (const resource of resources) {
-    for (let t = 0; t < window.steps; t++) {
-      lowKw[t] -= resource.reservoir ? -resource.leastKw : resource.mostKw(window.loadKw[t]);
-      highKw[t] -= resource.leastKw;
+  const { steps, loadKw } = window;
+  const lowKw = scratchZeros(steps);
+  const highKw = scratchZeros(steps);
+  for (let t = 0; t < steps; t++) lowKw[t] = highKw[t] = netLoadKw(window, t);
+  for (const { reservoir, leastKw, mostKw } of resources) {
+    for (let t = 0; t < steps; t++) {
+      lowKw[t] -= reservoir ? -leastKw : mostKw(loadKw[t]);
+      highKw[t] -= leastKw;
     }
   }
   return { lowKw, highKw };
+}
+
+/** The power through the transformer in one direction: where it can start and end in each step, and where its limit lies. */
+interface Direction {
+  readonly sign: 1 | -1;
+  readonly startKw: Float64Array;
+  readonly allowedKw: Float64Array;
+  readonly endKw: Float64Array;
+}
+
+function directionsOf(
+  site: Site,
+  rating: Rating,
+  window: Window,
+  { lowKw, highKw }: ReturnType<typeof reachOf>,
+): { baseKw: Float64Array; importing: Direction; exporting: Direction } {
+  const { steps, kvar } = window;
+  const direction = (sign: 1 | -1): Direction => ({
+    sign,
+    startKw: scratchZeros(steps),
+    allowedKw: scratchZeros(steps),
+    endKw: scratchZeros(steps),
+  });
+  const [baseKw, importing, exporting] = [scratchZeros(steps), direction(1), direction(-1)];
+  for (let t = 0; t < steps; t++) {
+    const spilledKw = highKw[t] + spillableKw(window, t);
+    baseKw[t] = clamp(0, lowKw[t], spilledKw);
+    setStep(importing, t, baseKw[t], kwAtLoading(site, rating, rating.peakLoading, kvar[t]), spilledKw);
+    setStep(exporting, t, -baseKw[t], exportKwAtLoading(site, rating, rating.peakLoading, kvar[t]), -lowKw[t]);
+  }
+  return { baseKw, importing, exporting };
+}
+
+function setStep({ startKw, allowedKw, endKw }: Direction, t: number, from: number, limit: number, to: number): void {
+  startKw[t] = Math.max(0, from);
+  endKw[t] = Math.max(startKw[t], to);
+  allowedKw[t] = clamp(limit, startKw[t], endKw[t]);
+}
+
+function clamped(kw: Float64Array, lowKw: Float64Array, highKw: Float64Array): Float64Array {
+  const within = scratchZeros(kw.length);
+  for (let t = 0; t < kw.length; t++) within[t] = clamp(kw[t], lowKw[t], highKw[t]);
+  return within;
+}
+
+/** The end of the `piece`th of `count` equal pieces. */
+function pieceEnd(fromKw: Float64Array, toKw: Float64Array, piece: number, count: number): Float64Array {
+  const kw = scratchZeros(fromKw.length);
+  for (let t = 0; t < kw.length; t++) kw[t] = fromKw[t] + ((toKw[t] - fromKw[t]) * piece) / count;
+  return kw;
+}
+
+/** Adds the variables from `fromKw` to `toKw`, priced by the tariff, the chord of the load loss and `penalty`. */
+function addSegment(
+  lp: LinearProgram,
+  { steps, hours, buyPrice, sellPrice }: Window,
+  lossPerKw2: number,
+  { sign, startKw, allowedKw }: Direction,
+  { fromKw, toKw, penalty }: Pick<Segment, "fromKw" | "toKw"> & { penalty: number },
+): Segment {
+  const block = lp.addVariables(steps);
+  const { cost, upper } = lp;
+  for (let t = 0; t < steps; t++) {
+    // At a negative price the parabola opens downwards, and only the chord over the whole range is convex.
+    const chord = buyPrice[t] < 0 ? startKw[t] + allowedKw[t] : fromKw[t] + toKw[t];
+    const price = sign > 0 ? buyPrice[t] : -sellPrice[t];
+    cost[block.first + t] = hours[t] * (price + buyPrice[t] * lossPerKw2 * chord + penalty);
+    upper[block.first + t] = toKw[t] - fromKw[t];
+  }
+  return { block, sign, fromKw, toKw };
 }
 
 /**
@@ -69,46 +141,30 @@ export function addGridExchange(
   window: Window,
   { pieces, easyKw, unavoidableKw }: ExchangeOptions,
 ): Exchange {
-  const { steps, hours, buyPrice, sellPrice } = window;
-  const { lowKw, highKw } = reachOf(resources, window);
-  const spilledKw = scratch(steps, (t) => highKw[t] + spillableKw(window, t));
-  const baseKw = scratch(steps, (t) => clamp(0, lowKw[t], spilledKw[t]));
+  const reach = reachOf(resources, window);
+  const { baseKw, importing, exporting } = directionsOf(site, rating, window, reach);
   const lossPerKw2 = rating.loadLossKw / (site.kwPerKva * rating.kva) ** 2;
   const segments: Segment[] = [];
 
-  for (const sign of [1, -1] as const) {
-    const startKw = scratch(steps, (t) => Math.max(0, sign * baseKw[t]));
-    const endKw = scratch(steps, (t) => Math.max(startKw[t], sign > 0 ? spilledKw[t] : -lowKw[t]));
-    const limitKw = sign > 0 ? kwAtLoading : exportKwAtLoading;
-    const allowedKw = scratch(steps, (t) =>
-      clamp(limitKw(site, rating, rating.peakLoading, window.kvar[t]), startKw[t], endKw[t]),
-    );
-    let fromKw: Float64Array = startKw;
-    const addSegment = (penalty: number, endAt: (t: number) => number): void => {
-      const toKw = scratch(steps, endAt);
-      const from = fromKw;
-      const cost = scratch(steps, (t) => {
-        // At a negative price the parabola opens downwards, and only the chord over the whole range is convex.
-        const chord = buyPrice[t] < 0 ? startKw[t] + allowedKw[t] : from[t] + toKw[t];
-        return hours[t] * ((sign > 0 ? buyPrice[t] : -sellPrice[t]) + buyPrice[t] * lossPerKw2 * chord + penalty);
-      });
-      const block = lp.addVariables(steps, { upper: scratch(steps, (t) => toKw[t] - from[t]), cost });
-      segments.push({ block, sign, fromKw: from, toKw });
+  for (const direction of [importing, exporting]) {
+    const { sign, startKw, allowedKw, endKw } = direction;
+    let fromKw = startKw;
+    const extendTo = (toKw: Float64Array, penalty = 0): void => {
+      segments.push(addSegment(lp, window, lossPerKw2, direction, { fromKw, toKw, penalty }));
       fromKw = toKw;
     };
-
     const isStrained = sign > 0 && easyKw !== undefined;
-    const freeKw = isStrained ? scratch(steps, (t) => clamp(easyKw[t], startKw[t], allowedKw[t])) : allowedKw;
+    const freeKw = isStrained ? clamped(easyKw, startKw, allowedKw) : allowedKw;
     // Spilling while importing is rare, so the last piece alone covers it.
-    const usualKw = sign > 0 ? scratch(steps, (t) => clamp(highKw[t], startKw[t], freeKw[t])) : freeKw;
+    const usualKw = sign > 0 ? clamped(reach.highKw, startKw, freeKw) : freeKw;
     const count = sign > 0 ? pieces : Math.ceil(pieces / 2);
-    for (let i = 1; i < count; i++) addSegment(0, (t) => startKw[t] + ((usualKw[t] - startKw[t]) * i) / count);
-    addSegment(0, (t) => freeKw[t]);
-    if (isStrained) addSegment(PENALTY.strain * site.priceScale, (t) => allowedKw[t]);
+    for (let i = 1; i < count; i++) extendTo(pieceEnd(startKw, usualKw, i, count));
+    extendTo(freeKw);
+    if (isStrained) extendTo(allowedKw, PENALTY.strain * site.priceScale);
     const overload = PENALTY.overload * penaltyScale(site);
     const isTiered = sign > 0 && unavoidableKw !== undefined;
-    if (isTiered) addSegment(overload, (t) => clamp(unavoidableKw, allowedKw[t], endKw[t]));
-    addSegment(isTiered ? 10 * overload : overload, (t) => endKw[t]);
+    if (isTiered) extendTo(clamped(scratchZeros(window.steps).fill(unavoidableKw), allowedKw, endKw), overload);
+    extendTo(endKw, isTiered ? 10 * overload : overload);
   }
 
   const side = (direction: number): Block[] =>

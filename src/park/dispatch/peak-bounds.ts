@@ -25,11 +25,10 @@ export function peakBoundKw(
     chargeEfficiency: Math.max(0.1, ...batteries.map(({ chargeEfficiency }) => chargeEfficiency)),
     dischargeEfficiency: Math.max(0.1, ...batteries.map(({ dischargeEfficiency }) => dischargeEfficiency)),
   };
-  const leftKw = (t: number): number =>
-    others.reduce((kw, { mostKw }) => kw - mostKw(data.loadKw[t]), netLoadKw(data, t));
-  const loadsKw = tabulate(to - from, (i) =>
-    (data.demandMask[from + i] >> charge) & 1 ? leftKw(from + i) : -Infinity,
-  );
+  const loadsKw = new Float64Array(to - from);
+  for (let t = from; t < to; t++)
+    loadsKw[t - from] = (data.demandMask[t] >> charge) & 1 ? netLoadKw(data, t) : -Infinity;
+  for (const { mostKw } of others) for (let t = from; t < to; t++) loadsKw[t - from] -= mostKw(data.loadKw[t]);
   return Math.max(0, lowestLevelKw(joined, loadsKw, data.hours[0], halvings));
 }
 

@@ -100,7 +100,8 @@ export async function spareGrowth(
   };
   // Otherwise the answer is usually near the growth that takes today's peak to the limit.
   const near = [0.92, 1.04].map((share) => Math.round(100 * ((share * trial.limits.peakLoading) / peakLoading - 1)));
-  const guesses = [...(firm < Math.min(near[1], MAX_GROWTH_PERCENT) ? [firm, firm + 1] : []), ...near];
+  const atOutage = firm < MAX_GROWTH_PERCENT ? [firm, firm + 1] : [];
+  const guesses = firm < near[1] ? [...atOutage, ...near] : [...near, ...atOutage];
   const held = await highestHeld(good, holds, guesses);
   return { loadGrowth: held / 100, controller, limitedBy };
 }
