@@ -50,6 +50,14 @@ interface Loaded {
 }
 let loaded: Loaded | undefined;
 
+/** Copies two complex numbers to or from the kernels' layout, in which the real parts come first. */
+function copyPair(from: Float64Array, i: number, to: Float64Array, j: number): void {
+  to[j] = from[i];
+  to[j + 1] = from[i + 2];
+  to[j + 2] = from[i + 1];
+  to[j + 3] = from[i + 3];
+}
+
 export class NodalMatrix {
   /** The number of unknowns in each sequence. Each has two pivots, that of the + sequence first. */
   readonly size: number;
@@ -155,11 +163,10 @@ export class NodalMatrix {
   solve(b: Float64Array, transposed = false): Float64Array {
     const { at, size, pattern } = this;
     const x = new Float64Array(4 * size);
-    const placeOf = (i: number): number =>
-      at.vector / 8 + 4 * pattern.placeOf[i >> 2] + ((i & 1) << 1) + ((i & 2) >> 1);
-    for (let i = 0; i < x.length; i++) heap[placeOf(i)] = b[i];
+    const { placeOf } = pattern;
+    for (let i = 0; i < size; i++) copyPair(b, 4 * i, heap, at.vector / 8 + 4 * placeOf[i]);
     kernels.solve(MATRIX_START, size, pattern.lower, at.rows, at.columns, at.vector, Number(transposed));
-    for (let i = 0; i < x.length; i++) x[i] = heap[placeOf(i)];
+    for (let i = 0; i < size; i++) copyPair(heap, at.vector / 8 + 4 * placeOf[i], x, 4 * i);
     return x;
   }
 }

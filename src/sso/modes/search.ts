@@ -3,7 +3,7 @@ import type { Characteristic } from "./characteristic.js";
 import { Contour, type Segment } from "./contour.js";
 import { DAMPED_SIGMA, OVERDAMPED_SIGMA } from "./mode.js";
 import { Followed, rootFrom, rootNear } from "./muller.js";
-import { chainOf, enclosedZero, steepestOf, windingPivots } from "./winding-pivots.js";
+import { chainOf, enclosedZero, logChange, steepestOf, wholeChanges, windingPivots } from "./winding-pivots.js";
 
 /** Searches in a row that may end without an enclosed root before the root finder gives up. */
 const PATIENCE = 300;
@@ -16,6 +16,9 @@ const FARTHEST = 200;
 /** In this many rounds, one search starts at this σ, in 1/s. */
 const PROBES = 20;
 const PROBE_SIGMA = 4;
+/** The distance between the centres of contour integrals, and between the first two samples at an estimate, in 1/s. */
+const CENTRE_STEP = 30;
+const SPREAD = 0.3;
 
 /** Finds roots of a characteristic function until the winding number of a contour shows that none is left inside. */
 export class RootSearch {
@@ -98,6 +101,19 @@ export class RootSearch {
     }
   }
 
+  /** The best estimates of missed roots from contour integrals of the whole function, centred along the band. */
+  private integrals({ segments }: Contour, left: number): Complex[] {
+    const { known, matrix } = this.f;
+    const changes = wholeChanges(segments, known);
+    const centres = Array.from({ length: Math.ceil(this.band[1] / CENTRE_STEP) }, (_, k) => (k + 0.5) * CENTRE_STEP);
+    return centres
+      .map((omega) => enclosedZero(segments, changes, omega, matrix.omega0))
+      .filter(({ zero, error }) => error < 1 && zero.re > left - 1)
+      .sort((a, b) => a.error - b.error)
+      .slice(0, 2)
+      .map(({ zero }) => zero);
+  }
+
   /** Searches for missed roots, from the most promising starts first. It never ends. */
   private *attempts(contour: Contour, left: number, missed: number): Generator<Complex | undefined, never> {
     const { f, first = contour } = this;
@@ -113,12 +129,17 @@ export class RootSearch {
     const likely = winding.filter(({ isLasting }) => isLasting).slice(0, 2 * missed);
     for (const { pivot, crossing } of likely) {
       const chain = chainOf(pivot, parents);
-      const guess = enclosedZero(contour.segments, chain, crossing.to.s.im, f.matrix.omega0);
-      yield rootNear(f, complex(Math.max(left, guess.re), guess.im), 0.3, { floor }, new Followed(f).chain(chain));
+      const changes = contour.segments.map((it) => logChange(it, chain));
+      const { zero } = enclosedZero(contour.segments, changes, crossing.to.s.im, f.matrix.omega0);
+      yield rootNear(f, complex(Math.max(left, zero.re), zero.im), SPREAD, { floor }, new Followed(f).chain(chain));
     }
     for (const { pivot, crossing } of likely) yield fromPivot(pivot, crossing);
-    let next = 0;
+    let [next, integrated] = [0, -1];
     for (let k = 1; ; k++) {
+      while (integrated < f.roots.length) {
+        integrated = f.roots.length;
+        for (const guess of this.integrals(contour, left)) yield rootNear(f, guess, SPREAD, { floor });
+      }
       for (const segment of first.segments) segment.update(f);
       // The phase turns one way beside a root that is enclosed, and the other way beside one that is not.
       const [inside] = ranked(contour.segments, (it) => (it.isTried ? 0 : -it.turn / it.length));

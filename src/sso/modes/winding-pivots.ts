@@ -1,5 +1,6 @@
-import { add, type Complex, complex, div, mul, scale, sub } from "../../numerics/complex.js";
+import { abs, add, arg, type Complex, complex, div, mul, scale, sub } from "../../numerics/complex.js";
 import { argMax } from "../../numerics/vectors.js";
+import type { Factor } from "./characteristic.js";
 import type { Segment } from "./contour.js";
 
 // Where to start the search for a root that the winding number shows. Nothing here bears on the count.
@@ -56,7 +57,7 @@ export function windingPivots(segments: readonly Segment[], parents: Int32Array)
 }
 
 /** The logarithm of the change in the product of `pivots` along a segment, if none turns by more than 180°. */
-function logChange({ from: { pivots: p }, to: { pivots: q } }: Segment, pivots: readonly number[]): Complex {
+export function logChange({ from: { pivots: p }, to: { pivots: q } }: Segment, pivots: readonly number[]): Complex {
   let [ratio, angle] = [1, 0];
   for (const i of pivots) {
     ratio *= (q[i] * q[i] + q[i + 1] * q[i + 1]) / (p[i] * p[i] + p[i + 1] * p[i + 1]);
@@ -69,27 +70,46 @@ function logChange({ from: { pivots: p }, to: { pivots: q } }: Segment, pivots: 
 export const steepestOf = (segments: readonly Segment[], pivot: number): Segment =>
   segments[argMax(segments.map((it) => -logChange(it, [pivot]).im / it.length))];
 
+/** The logarithm of the change in the whole characteristic function along each segment. */
+export function wholeChanges(segments: readonly Segment[], known: readonly Factor[]): Complex[] {
+  const pivots = Array.from({ length: segments[0].from.pivots.length / 2 }, (_, k) => 2 * k);
+  return segments.map((segment) =>
+    known.reduce(
+      (total, { at, power }) => {
+        const ratio = div(sub(segment.to.s, at), sub(segment.from.s, at));
+        return add(total, complex(power * Math.log(abs(ratio)), power * arg(ratio)));
+      },
+      logChange(segment, pivots),
+    ),
+  );
+}
+
 /**
- * An estimate of the one enclosed zero z of the product G of `chain`, from the samples at hand (Delves and Lyness). The
- * integral of w(s)·d(ln G) round the contour is in proportion to w(z), so two weights whose ratio is s − a give z. They
- * fall off with the distance from a, which lies left of the path at `omega`, and vanish at the branches' poles by jω₀. The
- * part of the contour that has no samples then adds little.
+ * An estimate of an enclosed zero z of a function G, from the `changes` of ln G along the segments (Delves and Lyness).
+ * The integral of w(s)·d(ln G) round the contour is −2πj·w(z), so two weights whose ratio is s − a give z. They fall off
+ * with the distance from a, which lies left of the path at `omega`, and vanish at the branches' poles by jω₀. Other zeros
+ * and the part of the contour without samples then add little. `error` is near 0 if one zero explains the integral.
  */
 export function enclosedZero(
   segments: readonly Segment[],
-  chain: readonly number[],
+  changes: readonly Complex[],
   omega: number,
   omega0: number,
-): Complex {
+): { zero: Complex; error: number } {
   const a = complex(-WEIGHT_DISTANCE, omega);
-  let [first, second] = [complex(0), complex(0)];
-  for (const segment of segments) {
-    const s = scale(add(segment.from.s, segment.to.s), 0.5);
+  const weight = (s: Complex): Complex => {
     const inverse = div(complex(1), sub(s, a));
     const root = mul(complex(s.re, s.im - omega0), mul(inverse, inverse));
-    const term = mul(mul(logChange(segment, chain), inverse), mul(root, root));
+    return mul(inverse, mul(root, root));
+  };
+  let [first, second] = [complex(0), complex(0)];
+  for (const [k, { from, to }] of segments.entries()) {
+    const s = scale(add(from.s, to.s), 0.5);
+    const term = mul(changes[k], weight(s));
     first = add(first, term);
-    second = add(second, mul(term, inverse));
+    second = add(second, div(term, sub(s, a)));
   }
-  return add(a, div(first, second));
+  const zero = add(a, div(first, second));
+  const count = div(first, mul(complex(0, -2 * Math.PI), weight(zero)));
+  return { zero, error: abs(sub(count, complex(1))) };
 }
