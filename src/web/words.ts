@@ -1,4 +1,5 @@
 import { amount } from "../core/text.js";
+import { durationText } from "../core/time-left.js";
 import type { Kind } from "../server/records.js";
 
 export const KINDS: Readonly<Record<Kind, { title: string; question: string; bring: string; example: string }>> = {
@@ -32,6 +33,5 @@ export function moment(time: string): string {
 
 export function duration(from: string, to?: string): string {
   const seconds = Math.max(0, ((to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 1000);
-  if (seconds < 60) return `${amount(seconds, to && seconds < 10 ? 1 : 0)} s`;
-  return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+  return to && seconds < 10 ? `${amount(seconds, 1)} s` : durationText(seconds);
 }
