@@ -89,6 +89,16 @@ const layouts = {
     ["Date,Hour,kW", hourly.map((r) => `${r.start.date},HE${String(+r.start.h + 1).padStart(2, "0")},${r.kw}`)],
   ],
   "an empty first midnight": [q, ["time,kW", "2022-01-13T00:00,", q.map((r) => `${r.end.iso},${r.kw}`)]],
+  "an empty first midnight beside a register": [
+    q,
+    ["time,kW,Register", "2022-01-13T00:00,,52000", q.map((r, n) => `${r.end.iso},${r.kw},${register[n]}`)],
+    { column: "kW" },
+  ],
+  "a first value missing from one column, and both midnights": [
+    q.slice(1),
+    ["time,load kW,pv kW", q.map((r, n) => `${r.start.iso},${n ? r.kw : ""},${n % 7}`), `${q.at(-1).end.iso},1,1`],
+    { column: "load kW", to: q.at(-1).end.iso },
+  ],
   "a register at the end of a range": [
     q,
     [

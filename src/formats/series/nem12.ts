@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.js";
-import { counted } from "../../core/text.js";
+import { counted, quoted } from "../../core/text.js";
 import { MINUTES_PER_DAY } from "../../core/timeline.js";
 import { maximum } from "../../numerics/vectors.js";
 import { channelSheet, type IntervalReading } from "./channel-sheet.js";
@@ -29,7 +29,8 @@ interface DayRecord {
 
 interface DataStream {
   readonly name: string;
-  /** Of the stream's first unit. */
+  /** What its first unit measures, and that unit's factor. */
+  readonly measures: string;
   readonly factor: number;
   /** Every version of each day. */
   readonly days: Map<number, DayRecord[]>;
@@ -64,10 +65,15 @@ function readStreams(sheet: TextSheet): DataStream[] {
     if (type === "200") {
       const [meter, suffix, written] = [code(cells[1]), code(cells[4]), cells[7]?.trim() ?? ""];
       const unit = unitIn(written);
-      const key = [meter, suffix, unit ? [unit.quantity, unit.isEnergy] : code(written)].join();
+      const key = `${meter},${suffix}`;
+      const measures = unit ? `${unit.quantity},${unit.isEnergy}` : code(written);
       const [direction = ""] = Object.entries(DIRECTIONS).find(([, letters]) => letters.test(suffix)) ?? [];
       const name = `${meters.size > 1 ? `${meter} ` : ""}${suffix}${direction} (${written})`;
-      const stream = streams.get(key) ?? { name, factor: unit?.factor ?? 1, days: new Map() };
+      const stream = streams.get(key) ?? { name, measures, factor: unit?.factor ?? 1, days: new Map() };
+      if (stream.measures !== measures) {
+        const problem = `${quoted(stream.name)} goes on in ${quoted(written)}, which cannot be converted.`;
+        throw new InputError(problem, "Correct the unit, or export the file again.", placeOf(sheet, row));
+      }
       checkCount(streams.set(key, stream).size, MAX_COLUMNS, "channels", { file: sheet.file });
       open = { stream, count: MINUTES_PER_DAY / Number(cells[8]), scale: (unit?.factor ?? 1) / stream.factor };
       record = undefined;

@@ -50,7 +50,7 @@ export async function readColumn(request: SeriesRequest): Promise<SeriesReading>
   const step = stepOf(records, file);
   const given: StampPosition | undefined = options.stamps && { side: options.stamps, reason: "as given" };
   const side =
-    (records.side?.certain ? records.side : given) ?? records.side ?? inferStampPosition(records, values, step);
+    (records.side?.certain ? records.side : given) ?? records.side ?? inferStampPosition(table, records, values, step);
   const label = plain([column.name, ...channels].join(" "));
   const isNamedRegister = REGISTER.test(label);
   const mayBeRegister = unit.isEnergy === true && (isNamedRegister || !sheet.intervalAt);

@@ -2,7 +2,9 @@ import { InputError } from "../../core/errors.js";
 import { counted } from "../../core/text.js";
 import { MINUTES_PER_DAY, minuteOfDay } from "../../core/timeline.js";
 import { maximum, minimum } from "../../numerics/vectors.js";
+import { detectDecimalMark, isNumber, simpleNumber } from "./numbers.js";
 import { type IntervalRecords, inOrder, pick, type StampPosition, wallTimesOf } from "./records.js";
+import type { SheetTable } from "./table.js";
 
 /** This many consecutive rows at another spacing mean a changed interval, not missing rows. */
 const MIN_ROWS_OF_NEW_STEP = 12;
@@ -42,13 +44,31 @@ export function stepOf(records: IntervalRecords, file: string): number {
   throw new InputError(problem, "Export the data in steps of an hour, or of a whole fraction of an hour.", { file });
 }
 
+/** Whether any column has a value in the first record, registers and counters aside, which never fall. */
+function opensWithValue({ sheet, columns }: SheetTable, { rows, timeColumns }: IntervalRecords): boolean {
+  return columns.some(({ index, kind }) => {
+    if (kind !== "number" || timeColumns.has(index)) return false;
+    const cells = Array.from(rows, (row) => sheet.rows[row][index] ?? "");
+    const mark = detectDecimalMark(cells);
+    const values = cells.map((cell) => simpleNumber(cell, mark));
+    return isNumber(cells[0]) && values.some((value, i) => value < values[i - 1]);
+  });
+}
+
 /** Infers which end of its interval a timestamp marks, assuming that data begins and ends at midnight. */
-export function inferStampPosition(records: IntervalRecords, values: Float64Array, step: number): StampPosition {
+export function inferStampPosition(
+  table: SheetTable,
+  records: IntervalRecords,
+  values: Float64Array,
+  step: number,
+): StampPosition {
   const { wallTimes, evenStep } = wallTimesOf(records);
   if (records.minutes.includes(MINUTES_PER_DAY)) return { side: "end", reason: "days end with 24:00" };
   const ends = evenStep ? [wallTimes[0], wallTimes[wallTimes.length - 1]] : [minimum(wallTimes), maximum(wallTimes)];
   const [first, last] = ends.map((wall) => minuteOfDay(Math.round(wall)));
-  if (first === 0 && last === 0 && Number.isNaN(values[0]) && !Number.isNaN(values[1] + values[values.length - 1])) {
+  const lacksFirst = Number.isNaN(values[0]) && !Number.isNaN(values[1] + values[values.length - 1]);
+  // One missing cell must not shift its column against the others.
+  if (first === 0 && last === 0 && lacksFirst && !opensWithValue(table, records)) {
     return { side: "end", reason: "the last midnight has a value, and the first has none" };
   }
   if (step >= 1 && first !== 0 && last !== MINUTES_PER_DAY - step) {

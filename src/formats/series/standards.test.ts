@@ -154,6 +154,8 @@ describe("NEM12", () => {
   });
 
   test.each([
+    ["a change to another quantity", file(stream(), day(first), stream("kVArh"), day(second)), /:4: "E1.* goes on in/],
+    ["a change to no unit", file(stream(), day(first), stream(""), day(second)), /:4: "E1.* goes on in/],
     ["a short day", file(stream(), day(first.slice(3))), /:3: .*number of intervals/],
     ["NEM13", lines("100,NEM13", "250,NMI1,11,1,11,11,7,E,100,20220101,A,,,200,20220401,A,,,100,kWh", "900"), /NEM13/],
   ])("refuses %s", async (_, text, message) => {
