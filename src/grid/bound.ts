@@ -1,24 +1,65 @@
 import { sum } from "../numerics/vectors.js";
-import { KIND_NAMES, kindOf } from "./measures/kinds.js";
+import { KIND_NAMES, kindOf, planKey } from "./measures/kinds.js";
+import { pinnedTo } from "./model/limit.js";
 import { Decomposition } from "./model/search.js";
 import type { Planner } from "./planner.js";
-import { solveMilp } from "./solvers/milp.js";
+import { type SolvedComponents, solveMilp } from "./solvers/milp.js";
+import { type Limits, pause } from "./verify.js";
+
+/**
+ * The limits as the last AC years had them. A rating that was last read with other units is far from binding there, and so
+ * was only estimated. With the present units it is taken from the year without measures instead.
+ */
+function lastReadings({ bareLimits, limits, lastRead }: Planner): Limits {
+  const readings = new Map([...limits, ...lastRead]);
+  for (const bare of bareLimits.values()) {
+    const last = readings.get(bare.key) ?? bare;
+    const [present, others] = [pinnedTo(bare, new Map()), pinnedTo(last, new Map(), true)];
+    if (last.capacity === bare.capacity || !present || !others) continue;
+    readings.set(present.key, present).set(bare.key, { ...others, key: bare.key });
+  }
+  return readings;
+}
+
+/** The relaxation is solved at most so many times, and no further once it is within `CLOSE` of a checked plan's cost. */
+const MAX_SOLVES = 12;
+const CLOSE = 0.01;
+/** So many of its solutions get an AC year. */
+const MAX_READINGS = 3;
 
 /**
  * A cost that no plan of the measures on offer undercuts, however they are operated, as long as the linearisation stays
- * within its stated errors. It is the optimum of the master problem with every cut relaxed. Null when no plan can hold
- * every limit, or when the network has steps without a solution, in which no limit is known.
+ * within its stated errors. It is the optimum of the master problem with every cut relaxed, to which the dispatch of its
+ * own solutions adds further cuts. Null when no plan can hold every limit, or when the network has steps without a
+ * solution, in which no limit is known. `known` is the cost of the best plan that has been checked.
  */
-export async function lowerBoundOf(planner: Planner): Promise<number | null> {
-  const { study, around, limits, lastRead, solver, decomposition, givenUp, bare } = planner;
+export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<number | null> {
+  const { study, around, solver, decomposition, givenUp, bare, context } = planner;
   if (givenUp.size > 0 || bare.states.some(({ outage, failed }) => !outage && failed.length > 0)) return null;
   const earlier = { multipliers: decomposition.multipliers, conditions: [], ceiling: decomposition.master.ceiling };
-  const { master } = new Decomposition(
-    { ...planner.basisOf(new Map([...limits, ...lastRead])), relaxed: true },
-    solver,
-    earlier,
-  );
-  const { bound } = await solveMilp(master.model(), { timeLimit: study.search.maxSeconds });
+  const basis = planner.basisOf(lastReadings(planner));
+  const relaxation = new Decomposition({ ...basis, relaxed: true }, solver, earlier);
+  const { master } = relaxation;
   const forLosses = sum(KIND_NAMES.map((kind) => kindOf({ kind }).operation?.lossSaving?.({ study, around }) ?? 0));
-  return bound === undefined || !Number.isFinite(bound) ? null : bound - forLosses;
+  const solved: SolvedComponents = new Map();
+  const [tried, read] = [new Set<string>(), new Set<string>()];
+  let best = -Infinity;
+  for (let solves = 1; ; solves++) {
+    await pause(context, "Bounding the cost", solves - 1, MAX_SOLVES);
+    const model = master.model();
+    const { bound, plan: selection } = await solveMilp(model, { timeLimit: study.search.maxSeconds }, solved);
+    if (bound === undefined || !Number.isFinite(bound)) return null;
+    best = Math.max(best, bound);
+    const plan = master.planOf(master.optionsAt(model, selection));
+    const isClose = best >= known - CLOSE * Math.abs(known);
+    if (isClose || solves === MAX_SOLVES || planner.wasChecked(plan)) return best - forLosses;
+    if (tried.has(planKey(plan))) {
+      // Only the allowances let this plan pass, and they vanish in a reading of its own AC year.
+      if (read.has(planKey(plan)) || read.size === MAX_READINGS) return best - forLosses;
+      read.add(planKey(plan));
+      relaxation.addReadings(planner.violatedBy(plan), `reading ${read.size}`);
+    }
+    tried.add(planKey(plan));
+    relaxation.costOf(plan);
+  }
 }

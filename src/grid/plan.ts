@@ -1,5 +1,5 @@
 import { type Context, inlineContext } from "../core/context.js";
-import { sum } from "../numerics/vectors.js";
+import { minimum, sum } from "../numerics/vectors.js";
 import { lowerBoundOf } from "./bound.js";
 import type { Verdict } from "./check/check.js";
 import { stampOf } from "./check/problems.js";
@@ -7,10 +7,11 @@ import { totalOf } from "./costs.js";
 import { type Described, inRegistryOrder, kindOf, type Measure } from "./measures/kinds.js";
 import { notAssessedBy, someOf, untriedPlans } from "./not-assessed.js";
 import { notOfferedIn } from "./not-offered.js";
+import { Outlook } from "./outlook.js";
 import { type Attempt, atRiskMwh, type Planner, withPlanner } from "./planner.js";
 import type { Alternative, GridPlan, PlannedMeasure, Stage, Staging, StorageMeasure, Upgrade } from "./result.js";
 import type { SolverName } from "./solver-names.js";
-import { Outlook, type Sequence, sequenceOf, YEARS_AHEAD } from "./staging.js";
+import { type Sequence, sequenceOf, YEARS_AHEAD } from "./staging.js";
 import { EMERGENCY_LOADING, type GridStudy } from "./study.js";
 import { type Checked, measuresOf, pause, scheduleOf } from "./verify.js";
 
@@ -197,7 +198,7 @@ export function planStudy(study: GridStudy, solver: SolverName | undefined, cont
     const exact = isSettled ? [await planner.settle(MILP)] : [];
     const heuristic = solvers.find((name) => name !== "milp" && name !== "upgrade-only");
     const searched = heuristic ? [await planner.settle({ solver: heuristic, seed: context.seed })] : [];
-    const bound = await lowerBoundOf(planner);
+    const bound = await lowerBoundOf(planner, minimum([...exact, ...searched].map(({ costs }) => totalOf(costs))));
     const alone = await planWithoutStorage(planner, exact);
     const attempts = [...searched, ...(solvers.includes("milp") ? exact : []), alone];
     return describePlan(planner, attempts, solvers, confirmedBound(bound, [...exact, ...attempts]));

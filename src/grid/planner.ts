@@ -13,6 +13,7 @@ import type { Found, SearchModel } from "./model/model.js";
 import { Decomposition, type Proposal, TOLERANCE } from "./model/search.js";
 import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
+import { BlockSolver } from "./operation/block-solver.js";
 import { Surroundings } from "./operation/surroundings.js";
 import { learningOf } from "./settings.js";
 import type { SolvedComponents } from "./solvers/milp.js";
@@ -54,6 +55,7 @@ export class Planner implements Ground {
   readonly around: Surroundings;
   /** The limits of the network without measures. */
   readonly views: readonly LimitView[];
+  readonly bareLimits: Limits;
   readonly diagnosis: Diagnosis;
   readonly offer: readonly Measure[];
   /** As read from an AC year that differed from the model. The search's own may be raised where a dispatch failed. */
@@ -76,7 +78,7 @@ export class Planner implements Ground {
   constructor(
     readonly study: GridStudy,
     readonly context: Context,
-    readonly solver: LpSolver,
+    readonly solver: BlockSolver,
   ) {
     this.bare = checkPlan(study, [], []);
     this.areas = new CheckedAreas(study, this.bare);
@@ -84,7 +86,7 @@ export class Planner implements Ground {
     this.views = viewsOf(this.bare);
     this.diagnosis = { check: this.bare, violated: this.views.filter(({ isViolated }) => isViolated) };
     this.offer = offerOf(study, this.diagnosis);
-    this.limits = this.searched = linearise(this.views, this.offer);
+    this.bareLimits = this.limits = this.searched = linearise(this.views, this.offer);
     this.decomposition = new Decomposition(this.basisOf(this.searched), solver, {
       multipliers: [],
       conditions: [],
@@ -93,6 +95,24 @@ export class Planner implements Ground {
   }
 
   isGivenUp = (limit: Limit): boolean => this.givenUp.has(limit.place) || this.givenUp.has(scopeOf(limit));
+
+  /** Whether a plan has passed its AC check. */
+  wasChecked(plan: Plan): boolean {
+    return this.verified.get(planKey(plan))?.holds ?? false;
+  }
+
+  /** The limits that a plan violates in its AC year, as read from that year, after one dispatch on the model. */
+  violatedBy(plan: Plan): Limit[] {
+    const { schedules } = dispatched(this, this.areas, plan, this.searched, 0, true);
+    const watched = [...this.searched.values()].flatMap(({ watch }) => watch ?? []);
+    const views = viewsOf(this.areas.check(plan, schedules, watched), this.searched);
+    return [
+      ...linearise(
+        views.filter(({ isViolated }) => isViolated),
+        this.offer,
+      ).values(),
+    ];
+  }
 
   basisOf(limits: Limits): Basis {
     const { study, around, offer } = this;
@@ -259,10 +279,11 @@ export class Planner implements Ground {
     const check = async (plan: Plan): Promise<Checked> => {
       // The checks end in any order, so none may build on another.
       const areas = new CheckedAreas(study, this.bare);
-      const { schedules, shortfall } = dispatched(this, areas, plan, searched);
+      const ground = { ...this, solver: new BlockSolver(this.solver.solver) };
+      const { schedules, shortfall } = dispatched(ground, areas, plan, searched);
       const verdict = await context.run(checkTask, { study, plan, schedules });
       const isFinal = verdict.problems.length === 0 || schedules.length === 0 || shortfall > 0 || this.givenUp.size > 0;
-      return isFinal ? priced(this, plan, schedules, verdict) : verify(this, areas, plan, searched, false);
+      return isFinal ? priced(this, plan, schedules, verdict) : verify(ground, areas, plan, searched, false);
     };
     const work = searches.map(async (search) => {
       const found = await context.run(searchTask, { ...search, ...shared });
@@ -284,7 +305,7 @@ export async function withPlanner<T>(
   const solver = new LpSolver(await loadHighs(), { time_limit: study.search.maxSeconds });
   try {
     await pause(context, "Solving the year as the network stands", 0, 1);
-    return await use(new Planner(study, context, solver));
+    return await use(new Planner(study, context, new BlockSolver(solver)));
   } finally {
     solver.dispose();
   }

@@ -11,6 +11,8 @@ export interface Plant {
   readonly peakMw: number;
   /** The sum of `mw` over the steps. */
   readonly totalMw: number;
+  /** False at unity power factor. */
+  readonly hasMvar: boolean;
   /** The Mvar that it gives for each MW at its own power factor. */
   mvarPerMw(t: number): number;
 }
@@ -25,7 +27,7 @@ export function plantsOf(study: GridStudy): ReadonlyMap<number, Plant> {
   const profiled = grownSeries(study).filter((it) => it.quantity.startsWith("generation") && !it.unprofiled);
   for (const [bus, series] of groupBy(profiled, (it) => busIndex(study.network, it.bus))) {
     const [active, reactive] = ["generationMw", "generationMvar"].map((it) =>
-      series.filter(({ quantity }) => quantity === it),
+      series.filter(({ quantity, scale }) => quantity === it && scale !== 0),
     );
     const mw = new Float32Array(stepsOf(study));
     for (const { values, scale } of active) for (let t = 0; t < mw.length; t++) mw[t] += Math.max(0, scale * values[t]);
@@ -37,7 +39,7 @@ export function plantsOf(study: GridStudy): ReadonlyMap<number, Plant> {
       peakMw = Math.max(peakMw, mw[t]);
       totalMw += mw[t];
     }
-    if (peakMw > 0) plants.set(bus, { bus, mw, peakMw, totalMw, mvarPerMw });
+    if (peakMw > 0) plants.set(bus, { bus, mw, peakMw, totalMw, hasMvar: reactive.length > 0, mvarPerMw });
   }
   known.set(study, plants);
   return plants;

@@ -1,21 +1,14 @@
 import { argMax, maximum, sum } from "../numerics/vectors.js";
-import { solveIntact } from "./check/intact.js";
-import { Year } from "./check/year.js";
 import { totalOf } from "./costs.js";
 import { kindOf, type Measure, type Plan, slotOf } from "./measures/kinds.js";
-import { worstRun } from "./model/cuts.js";
-import { excessOf, type Limit, NEGLIGIBLE, peakOf, peakStepOf } from "./model/limit.js";
-import { chosenIn } from "./model/zones.js";
+import { type Limit, NEGLIGIBLE } from "./model/limit.js";
 import { affects } from "./operation/dispatch.js";
-import { canHold } from "./operation/operate.js";
+import type { Outlook } from "./outlook.js";
 import type { Planner } from "./planner.js";
-import { type GridStudy, loadCasesOf, stepHours } from "./study.js";
 import { type Checked, scheduleOf } from "./verify.js";
 
 /** How far past the planning year a plan is followed. */
 export const YEARS_AHEAD = 10;
-/** Batteries are tried over this many hours on either side of a limit's worst step and of its worst run of steps. */
-const HOURS_AROUND = 60;
 
 /** When a plan's measures are needed, and what follows them. Years count from the base year. */
 export interface Sequence {
@@ -31,87 +24,6 @@ export interface Sequence {
   /** The last year that is counted. */
   readonly horizon: number;
   readonly presentValue: number;
-}
-
-/** The limits in any year, drawn through two AC years of the network without measures, along the growth. */
-export class Outlook {
-  readonly grows: boolean;
-  private readonly otherYear: number;
-  private readonly changes = new Map<Limit, { p: Float32Array; q?: Float32Array }>();
-  private readonly studies = new Map<number, GridStudy>();
-  private others: Year[] | undefined;
-
-  constructor(private readonly planner: Planner) {
-    const { series, years } = planner.study;
-    this.grows = series.some(({ growth, scale }) => growth !== 0 && scale !== 0);
-    this.otherYear = years > 0 ? 0 : 5;
-  }
-
-  private weight(year: number): number {
-    const { series, years } = this.planner.study;
-    const growing = series.filter(({ growth }) => growth !== 0);
-    const size = (y: number): number =>
-      sum(growing.map(({ scale, growth }) => Math.abs(scale) * Math.sign(growth) * (1 + growth) ** y));
-    return (size(year) - size(years)) / (size(this.otherYear) - size(years));
-  }
-
-  private changeOf(limit: Limit): { p: Float32Array; q?: Float32Array } {
-    const known = this.changes.get(limit);
-    if (known) return known;
-    const { study, bare } = this.planner;
-    this.others ??= loadCasesOf({ ...study, years: this.otherYear }).map(
-      (it) => solveIntact(new Year(it, [], [])).state.year,
-    );
-    const n = Number(limit.key.endsWith("high-generation"));
-    const [then, now] = [this.others[n], bare.states.filter(({ outage }) => !outage)[n].year];
-    const { of, weights } = limit.trend;
-    const difference = (key: "p" | "q" | "vm", scale: number): Float32Array => {
-      const total = new Float32Array(now.steps);
-      for (const [at, weight] of weights)
-        for (let t = 0; t < total.length; t++) total[t] += scale * weight * (then[key][at][t] - now[key][at][t]);
-      return total;
-    };
-    const change = {
-      p: difference(of === "flow" ? "p" : "vm", 1),
-      q: limit.q && difference("q", weights[0]?.[1] ?? 0),
-    };
-    this.changes.set(limit, change);
-    return change;
-  }
-
-  /** A limit's excess under a plan in some year, before any dispatch. */
-  excess(limit: Limit, plan: Plan, year: number): Float32Array {
-    if (!this.grows || year === this.planner.study.years) return excessOf(limit, chosenIn(plan));
-    const [weight, change] = [this.weight(year), this.changeOf(limit)];
-    const moved = (values: Float32Array, by = values): Float32Array => {
-      const result = values.slice();
-      for (let t = 0; t < result.length; t++) result[t] += weight * by[t];
-      return result;
-    };
-    return excessOf({ ...limit, p: moved(limit.p, change.p), q: limit.q && moved(limit.q, change.q) }, chosenIn(plan));
-  }
-
-  /** Whether some dispatch of a plan holds `limits` in a year. */
-  holds(limits: readonly Limit[], plan: Plan, year: number): boolean {
-    const { planner } = this;
-    const loaded = limits.map((limit) => ({ limit, excess: this.excess(limit, plan, year), margin: 0 }));
-    const violated = loaded.filter(({ excess }) => peakOf(excess) > NEGLIGIBLE);
-    if (violated.length === 0) return true;
-    const measures = [...plan, ...planner.decomposition.master.standing].filter(
-      (it) => kindOf(it).operation && violated.some(({ limit }) => affects(limit, it)),
-    );
-    // A yearly budget needs the whole year. Batteries alone need only the worst days.
-    if (measures.every((it) => !kindOf(it).operation?.standing)) {
-      const pad = Math.ceil(HOURS_AROUND / stepHours(planner.study));
-      const kept = new Uint8Array(loaded[0].excess.length);
-      for (const t of violated.flatMap(({ excess }) => [peakStepOf(excess), ...worstRun(excess)]))
-        kept.fill(1, Math.max(0, t - pad), t + pad);
-      for (const { excess } of loaded) for (let t = 0; t < kept.length; t++) if (!kept[t]) excess[t] = -1e6;
-    }
-    const study = this.studies.get(year) ?? { ...planner.study, years: year };
-    this.studies.set(year, study);
-    return canHold({ study, around: planner.around, solver: planner.solver, measures }, loaded);
-  }
 }
 
 function bearsOn(limit: Limit, measure: Measure): boolean {
@@ -154,7 +66,7 @@ function nextMeasure(
   plan: Plan,
   horizon: number,
 ): Measure | undefined {
-  const peakWith = (some: Plan): number => Math.max(0, peakOf(outlook.excess(limit, some, horizon)));
+  const peakWith = (some: Plan): number => outlook.peak(limit, some, horizon);
   const before = peakWith(plan);
   const candidates = planner.offer.filter(
     (it) => kindOf(it).network && limit.slots.get(slotOf(it))?.effects.has(it.id),
@@ -176,7 +88,7 @@ export function sequenceOf(planner: Planner, outlook: Outlook, { plan, schedules
   const isEverViolated = (limit: Limit): boolean =>
     [horizon, 0].some((year) =>
       [[], ...(plan.some((it) => limit.slots.has(slotOf(it))) ? [plan] : [])].some(
-        (some) => peakOf(outlook.excess(limit, some, year)) > 0,
+        (some) => outlook.peak(limit, some, year) > 0,
       ),
     );
   const limits = planner.basisOf(planner.limits).limits.filter(isEverViolated);
@@ -185,13 +97,13 @@ export function sequenceOf(planner: Planner, outlook: Outlook, { plan, schedules
 
   const batteries = plan.filter((it) => kindOf(it).operation && needed.get(it) !== null);
   const served = batteries.map((it) =>
-    limits.filter((limit) => affects(limit, it) && peakOf(excessOf(limit, chosenIn(plan))) > 0),
+    limits.filter((limit) => affects(limit, it) && outlook.peak(limit, plan, study.years) > 0),
   );
   const outgrown = new Map<Measure, number | null>(batteries.map((it) => [it, null]));
   const followOn: { measure: Measure; year: number }[] = [];
   let [present, open, failsIn] = [plan, limits, null as number | null];
   for (let year = study.years + 1; year <= horizon; year++) {
-    const violated = open.filter((limit) => peakOf(outlook.excess(limit, present, year)) > NEGLIGIBLE);
+    const violated = open.filter((limit) => outlook.peak(limit, present, year) > NEGLIGIBLE);
     // Limits with fewer measures behind them come first, since a limit above them depends on how they are held.
     for (const limit of violated.sort((a, b) => a.mwRelief.size - b.mwRelief.size)) {
       const among = (): Limit[] =>
@@ -224,7 +136,7 @@ export function sequenceOf(planner: Planner, outlook: Outlook, { plan, schedules
   const dispatchable = limits.filter((limit) => standing.some((it) => affects(limit, it)));
   const isDispatched = (year: number): boolean => {
     const built = plan.filter((it) => (needed.get(it) ?? 0) <= year);
-    return dispatchable.some((limit) => peakOf(outlook.excess(limit, built, year)) > NEGLIGIBLE);
+    return dispatchable.some((limit) => outlook.peak(limit, built, year) > NEGLIGIBLE);
   };
   const dispatchedFrom = [...Array(study.years).keys()].find(isDispatched) ?? study.years;
   return { needed, dispatchedFrom, followOn, outgrown, failsIn, horizon, presentValue };

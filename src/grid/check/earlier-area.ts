@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../../core/group-by.js";
 import type { Network } from "../../network/model.js";
 import type { BusSeries } from "../../network/series.js";
 import type { AreaFlow } from "./area-flow.js";
@@ -28,20 +29,16 @@ function hasOnlySteppedTaps({ branches, shunts, generators }: Network): boolean 
 function changedSteps(now: readonly BusSeries[], before: readonly BusSeries[], steps: number): Uint8Array {
   const isSame = (a: BusSeries, b?: BusSeries): boolean =>
     a.values === b?.values && a.scale === b.scale && a.bus === b.bus && a.quantity === b.quantity;
-  const differences = new Map<string, Float64Array>();
-  for (const [own, other, sign] of [
-    [now, before, 1],
-    [before, now, -1],
-  ] as const) {
-    for (const { bus, quantity, values, scale = 1 } of own.filter((it, n) => !isSame(it, other[n]))) {
-      const difference = differences.get(`${quantity} ${bus}`) ?? new Float64Array(steps);
-      differences.set(`${quantity} ${bus}`, difference);
-      for (let t = 0; t < steps; t++) difference[t] += sign * scale * values[t];
-    }
-  }
-  const changed = new Uint8Array(steps);
-  for (const difference of differences.values())
+  const differing = [
+    ...now.flatMap((it, n) => (isSame(it, before[n]) ? [] : { ...it, scale: it.scale ?? 1 })),
+    ...before.flatMap((it, n) => (isSame(it, now[n]) ? [] : { ...it, scale: -(it.scale ?? 1) })),
+  ];
+  const [changed, difference] = [new Uint8Array(steps), new Float64Array(steps)];
+  for (const some of groupBy(differing, ({ bus, quantity }) => `${quantity} ${bus}`).values()) {
+    difference.fill(0);
+    for (const { values, scale } of some) for (let t = 0; t < steps; t++) difference[t] += scale * values[t];
     for (let t = 0; t < steps; t++) if (Math.abs(difference[t]) > SAME_POWER) changed[t] = 1;
+  }
   return changed;
 }
 

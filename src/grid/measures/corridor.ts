@@ -1,6 +1,6 @@
 import { busIndex } from "../../network/bus-index.js";
 import type { Branch, Network } from "../../network/model.js";
-import { sum } from "../../numerics/vectors.js";
+import { clamp, sum } from "../../numerics/vectors.js";
 import { admittanceOf, bankLosses, capacityMva, firmUnits } from "../banks.js";
 import { intolerable } from "../check/short-overloads.js";
 import { magnitude } from "../check/state.js";
@@ -58,6 +58,28 @@ function currentChange({ reading, step }: LimitView, before: Section, after: Sec
 }
 
 /**
+ * The current, as read with the impedance `before`, at which the impedance `after` carries `mva`. The source feeds a load of
+ * constant power and the corridor's losses, Z I², at the voltage `vm`. `side` is 1 if it lies at the from end, or else −1.
+ */
+function equivalentCurrent(
+  { reading: { p, q = p }, step }: LimitView,
+  [before, after]: readonly Section[],
+  mva: number,
+  side: number,
+  vm: number,
+): number {
+  const flow = Math.hypot(p[step], q[step]);
+  let read = mva;
+  for (let pass = 0; pass < 3 && flow > 0; pass++) {
+    const [mw, mvar] = (["r", "x"] as const).map(
+      (key) => (side * (after[key] * mva ** 2 - before[key] * read ** 2)) / vm,
+    );
+    read += mva - Math.hypot((read * p[step]) / flow + mw, (read * q[step]) / flow + mvar);
+  }
+  return clamp(read, 0.85 * mva, 1.15 * mva);
+}
+
+/**
  * Units of ρ times the admittance carry ρ / (1 + (ρ − 1) φ) times the flow, where φ is the corridor's PTDF for a transfer
  * between its own ends. Other branches give up the difference by their PTDFs. The change of impedance times that flow
  * is a series voltage, which by reciprocity moves each bus by the share of its injection that the corridor carries.
@@ -82,8 +104,9 @@ function effects(
   const transfer = (k: number): number => factors.ptdf(from)[k] - factors.ptdf(to)[k];
   const isOwner = reading.element === element;
   const isVoltage = reading.kind.endsWith("voltage");
+  const shareOf = (bus: number): number => state.after(element.branches, (k) => factors.ptdf(bus)[k]);
   const share = isVoltage
-    ? state.after(element.branches, (k) => factors.ptdf(reading.at ?? 0)[k])
+    ? shareOf(reading.at ?? 0)
     : reading.element
       ? Number(isOwner) - state.after(reading.element.branches, transfer)
       : Number(element.branches.includes(reading.at ?? -1));
@@ -103,8 +126,14 @@ function effects(
     const gain = share * (ratio - 1) * spread;
     const after = sectionOf(network, left);
     if (isOwner && reading.q) {
-      const capacity = ratingWith(view, units, left, own > 0.999) / (1 + gain);
-      return { shift: 0, capacity, leeway: capacity * currentChange(view, before, after, capacity) };
+      const rating = ratingWith(view, units, left, own > 0.999) / (1 + gain);
+      // A mesh shares its flow by admittance, which `gain` has counted.
+      const side = own > 0.999 ? -Math.sign(shareOf(from) + shareOf(to)) : 0;
+      const vm = state.year.vm[side > 0 ? from : to][step] || 1;
+      const capacity = equivalentCurrent(view, [before, after], rating, side, vm);
+      // A regulator may undo the change of voltage, or add to it.
+      const most = rating * (1 + currentChange(view, before, after, rating));
+      return { shift: 0, capacity, leeway: Math.max(0, most - capacity) };
     }
     if (reading.element) {
       // The change in the corridor's losses, (ΔR + jΔX) S², is a load behind the limit.

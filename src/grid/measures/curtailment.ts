@@ -36,15 +36,39 @@ function stepCosts({ study, around }: Setting, bus: number): (t: number) => numb
   return (t) => Math.max(1e-3 * Math.abs(around.stepCost[t]), compensation - around.stepCost[t] * lossFactor[t]);
 }
 
+/** The gain at which the sizes of `items`, the best first, fill `budget`. It is found by quickselect. */
+function marginalGain(
+  items: readonly number[],
+  gains: Float64Array,
+  sizeOf: (n: number) => number,
+  budget: number,
+): number {
+  for (let [rest, left] = [items, budget]; rest.length > 0; ) {
+    const pivot = gains[rest[rest.length >> 1]];
+    let [above, equal] = [0, 0];
+    for (const n of rest) {
+      if (gains[n] > pivot) above += sizeOf(n);
+      else if (gains[n] === pivot) equal += sizeOf(n);
+    }
+    if (above <= left && above + equal >= left) return pivot;
+    const isHigher = above > left;
+    rest = rest.filter((n) => (isHigher ? gains[n] > pivot : gains[n] < pivot));
+    if (!isHigher) left -= above + equal;
+  }
+  return 0;
+}
+
 const operation: Operation<CurtailmentMeasure> = {
   standing: true,
   reach: ({ bus }, study) => ({ up: 0, down: plantAt(study, bus).peakMw, mvar: 0 }),
   lossSaving({ study, around }) {
     const compensation = (study.measures.curtailment?.costPerMwh ?? Infinity) * yearHoursPerStep(study);
+    const { stepCost } = around;
     const gainAt = (bus: number): number => {
       const lossFactor = around.lossFactor(bus);
       let gain = -Infinity;
-      for (let t = 0; t < lossFactor.length; t++) gain = Math.max(gain, lossFactor[t] * around.stepCost[t]);
+      for (let t = 0; t < lossFactor.length; t++)
+        if (lossFactor[t] * stepCost[t] > gain) gain = lossFactor[t] * stepCost[t];
       return gain - compensation;
     };
     const buses = study.measures.curtailment ? [...plantsOf(study).keys()] : [];
@@ -56,24 +80,26 @@ const operation: Operation<CurtailmentMeasure> = {
     const [plant, ratio] = [plantAt(study, bus), reactiveRatio(study)];
     const costAt = withCosts ? stepCosts(setting, bus) : (): number => 0;
     const gains = new Float64Array(steps.length);
+    const hasMvar = plant.hasMvar || ratio > 0;
     const gaining: number[] = [];
     let wanted = 0;
     for (let n = 0; n < steps.length; n++) {
       const t = steps[n];
-      const lostMvar = ratio > 0 ? Math.abs(mvar[n]) * reactiveRoom(ratio, plant, t, -Math.sign(mvar[n])) : 0;
-      gains[n] = mw[n] + mvar[n] * plant.mvarPerMw(t) - lostMvar - costAt(t);
-      if (gains[n] <= 0 || plant.mw[t] === 0) continue;
+      if (plant.mw[t] === 0) continue;
+      let gain = mw[n];
+      if (hasMvar)
+        gain += mvar[n] * plant.mvarPerMw(t) - Math.abs(mvar[n]) * reactiveRoom(ratio, plant, t, -Math.sign(mvar[n]));
+      if (withCosts && gain > 0) gain -= costAt(t);
+      if (gain <= 0) continue;
+      gains[n] = gain;
       gaining.push(n);
       wanted += plant.mw[t];
     }
-    let left = budgetAt(study, bus);
-    let value = 0;
-    if (wanted > left) gaining.sort((a, b) => gains[b] - gains[a]);
-    for (let g = 0; g < gaining.length && left > 0; g++) {
-      const part = Math.min(left, plant.mw[steps[gaining[g]]]);
-      value -= gains[gaining[g]] * part;
-      left -= part;
-    }
+    const budget = budgetAt(study, bus);
+    // By duality, the best use of the budget is its price plus what each step gains beyond that price.
+    const price = wanted > budget ? marginalGain(gaining, gains, (n) => plant.mw[steps[n]], budget) : 0;
+    let value = -price * budget;
+    for (const n of gaining) if (gains[n] > price) value -= (gains[n] - price) * plant.mw[steps[n]];
     return value;
   },
   /** 0 ≤ curtailed[t] ≤ available[t], and Σ curtailed ≤ maxShare × Σ available. */
@@ -94,7 +120,9 @@ const operation: Operation<CurtailmentMeasure> = {
         if (plant.mw[t] < 1e-6 || !rows.some(({ limit }) => useful.has(limit))) continue;
         // Float32 rounding must not take the output below zero.
         const bounds = { upper: plant.mw[t] * (1 - 1e-7), cost: costAt(t) };
-        curtailed.push([problem.inject(measure, t, bounds, -1, -plant.mvarPerMw(t)), problem.weightOf(t)]);
+        const column = problem.inject(measure, t, bounds, -1, -plant.mvarPerMw(t));
+        curtailed.push([column, problem.weightOf(t)]);
+        problem.lostOutput.set(t, (problem.lostOutput.get(t) ?? new Map()).set(bus, column));
       }
       problem.lp.addRow(curtailed, -Infinity, budgetAt(setting.study, bus) * (1 - 1e-6));
     }
@@ -106,11 +134,12 @@ export const curtailment: MeasureKind<CurtailmentMeasure, CurtailmentDescription
   title: "curtailment",
   candidates: (study) =>
     study.measures.curtailment
-      ? [...plantsOf(study).keys()].map((bus) => ({
+      ? [...plantsOf(study).values()].map(({ bus, hasMvar }) => ({
           kind: "curtailment",
           id: `curtailment ${bus}`,
           site: `${bus}`,
           bus,
+          activeOnly: !hasMvar,
         }))
       : [],
   isOffered: ({ measures }) => measures.curtailment !== undefined,

@@ -32,9 +32,16 @@ export function kindOf({ kind }: Pick<Measure, "kind">): MeasureKind<Measure> {
   return KINDS[kind] as MeasureKind<Measure>;
 }
 
+const slots = new WeakMap<Measure, string>();
+
 /** The same for measures that exclude each other. */
-export function slotOf({ kind, site }: Measure): string {
-  return `${kind} ${site}`;
+export function slotOf(measure: Measure): string {
+  let slot = slots.get(measure);
+  if (slot === undefined) {
+    slot = `${measure.kind} ${measure.site}`;
+    slots.set(measure, slot);
+  }
+  return slot;
 }
 
 export function planKey(plan: Plan): string {

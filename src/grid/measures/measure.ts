@@ -16,6 +16,8 @@ export interface Candidate {
   readonly site: string;
   /** The index of the bus where it acts, or where the map shows it. */
   readonly bus: number;
+  /** It is operated, but changes no Mvar. */
+  readonly activeOnly?: boolean;
 }
 
 /** What an operated measure injects at its bus in each step. Discharging is positive, curtailment negative. */
@@ -68,6 +70,8 @@ export interface Setting {
   readonly range?: Range;
   /** Relax what is not convex, so that a cost is a lower bound. */
   readonly relaxed?: boolean;
+  /** Spread a battery's power over steps of one price, for lower losses. The search's linear costs leave that out. */
+  readonly levelled?: boolean;
 }
 
 /** A measure's best operation when no other shares a limit with it. */

@@ -56,12 +56,7 @@ const operation: Operation<ReactiveMeasure> = {
       return ranked.get(limit) ?? [];
     };
     for (const [t, rows] of problem.rows) {
-      const curtailed = new Map(
-        problem.injections
-          .get(t)
-          ?.filter((it) => it.measure.kind === "curtailment")
-          .map((it) => [it.measure.bus, it.column]),
-      );
+      const curtailed = problem.lostOutput.get(t);
       const added = new Set<number>();
       for (const { limit, excess, margin } of rows) {
         const slope = slopeAt(limit, t);
@@ -83,7 +78,7 @@ const operation: Operation<ReactiveMeasure> = {
           const cost =
             Math.max(1e-3, Math.abs(around.stepCost[t])) * (1e-4 + around.resistance(bus) * ratio * plant.peakMw);
           const column = problem.inject(measure, t, { upper, cost }, 0, direction);
-          const lost = curtailed.get(bus);
+          const lost = curtailed?.get(bus);
           if (lost !== undefined)
             problem.lp.addRow(
               [

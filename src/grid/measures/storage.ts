@@ -14,6 +14,7 @@ import {
   throughputOf,
   wearTangent,
 } from "../operation/battery.js";
+import { level } from "../operation/levelling.js";
 import type { DispatchProblem } from "../operation/problem.js";
 import type { StorageProblem } from "../operation/storage-dispatch.js";
 import { reactiveRatio } from "../plants.js";
@@ -123,6 +124,9 @@ function alone(measure: StorageMeasure, setting: Setting): StandAlone | undefine
     const cost = storageDispatch.solve({ ...problem, boundary: { mwh } });
     if (cost === Infinity) continue;
     storageDispatch.trace(problem, mw, state);
+    const { study, around, levelled } = setting;
+    if (levelled)
+      level({ mw, state }, problem, study.pricePerMwh, around.lossFactor(measure.bus), around.resistance(measure.bus));
     return { mw, state, cost };
   }
   return undefined;

@@ -1,10 +1,10 @@
 import { groupBy } from "../../core/group-by.js";
 import { sum } from "../../numerics/vectors.js";
-import { type Measure, slotOf } from "../measures/kinds.js";
+import { type Measure, type Operated, slotOf } from "../measures/kinds.js";
 import type { NodalPrices } from "../measures/measure.js";
 import type { Dual } from "../operation/dispatch.js";
 import { digest } from "./digest.js";
-import { type Effect, type Limit, NONE, roomAt, slopeAt } from "./limit.js";
+import { type Effect, favourable, type Limit, NONE, roomAt, SENSITIVITY_ERROR, slopeAt } from "./limit.js";
 
 /** Weights on limits in some steps. They name the limits by key, so they outlast a linearisation. */
 export interface Multipliers {
@@ -27,9 +27,6 @@ interface Term {
   readonly sloped: Float64Array;
   readonly places: Int32Array;
 }
-
-/** The share of the dispatch's relief that the lower bound allows for as the error of the sensitivities. */
-const SENSITIVITY_ERROR = 0.03;
 
 export function multipliersOf(duals: readonly Dual[], withCosts: boolean): Multipliers {
   const terms = [...groupBy(duals, ({ limit }) => limit.key)].map(([key, some]) => ({
@@ -60,6 +57,37 @@ export function worstRun(excess: Float32Array): number[] {
   return Array.from({ length: last + 1 - first }, (_, n) => first + n);
 }
 
+function weightedSum({ steps, values }: Term, series: Float32Array): number {
+  let total = 0;
+  for (let n = 0; n < steps.length; n++) total += values[n] * series[steps[n]];
+  return total;
+}
+
+function weightedRoom({ limit, steps, values }: Term, capacity: number): number {
+  let total = 0;
+  for (let n = 0; n < steps.length; n++) total += values[n] * roomAt(limit, capacity, steps[n]);
+  return total;
+}
+
+/** Subtracts `relief` times the `weights` from `prices` at their `places`, and returns the sum of the magnitudes. */
+function addPrices(prices: Float64Array, places: Int32Array, weights: Float64Array, relief: number): number {
+  let size = 0;
+  for (let n = 0; relief !== 0 && n < places.length; n++) {
+    prices[places[n]] -= weights[n] * relief;
+    size += Math.abs(weights[n] * relief);
+  }
+  return size;
+}
+
+/** What a schedule takes off a weighted limit. */
+function weightedRelief({ limit, steps, values, sloped }: Term, { measure: { bus }, mw, mvar }: Operated): number {
+  const [perMw, perMvar] = [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0];
+  let total = 0;
+  for (let n = 0; n < steps.length; n++)
+    total += values[n] * perMw * mw[steps[n]] + (mvar ? sloped[n] * perMvar * mvar[steps[n]] : 0);
+  return total;
+}
+
 /**
  * The weighted sum of limits, Σ λ × excess, split into a constant, a term for each change of the network and nodal prices
  * for what is operated. For any λ ≥ 0 its minimum over the operation is at most the operating cost of a feasible plan.
@@ -74,43 +102,44 @@ export class WeightedLimits {
   private readonly id: string;
   /** By slot and measure id. */
   private readonly changes = new Map<string, Map<string, number>>();
+  /** By slot: what its schedules took off in the AC years that the limits were read from. */
+  private readonly dispatched = new Map<string, number>();
   private readonly prices = new Map<number, NodalPrices | undefined>();
 
   /** With `relaxed`, every estimate is taken at the favourable end of its error. */
   constructor(
     private readonly multipliers: Multipliers,
     limits: ReadonlyMap<string, Limit>,
-    relaxed: boolean,
+    private readonly relaxed: boolean,
   ) {
     this.steps = Int32Array.from(new Set(multipliers.terms.flatMap(({ steps }) => steps))).sort();
-    const placeOf = new Map(Array.from(this.steps, (t, n) => [t, n]));
+    const placeOf = new Int32Array((this.steps.at(-1) ?? 0) + 1);
+    for (let n = 0; n < this.steps.length; n++) placeOf[this.steps[n]] = n;
     this.terms = multipliers.terms.map(({ key, steps, values }) => {
       const limit = limits.get(key) as Limit;
-      const sloped = Float64Array.from(steps, (t, n) => values[n] * slopeAt(limit, t));
-      return {
-        limit,
-        steps,
-        values: Float64Array.from(values),
-        sloped,
-        places: Int32Array.from(steps, (t) => placeOf.get(t) ?? 0),
-      };
+      const weights = new Float64Array(values);
+      const sloped = limit.q ? weights.map((value, n) => value * slopeAt(limit, steps[n])) : weights;
+      return { limit, steps, values: weights, sloped, places: new Int32Array(steps).map((t) => placeOf[t]) };
     });
-    this.id = `${multipliers.withCosts} ${digest(this.steps, ...this.terms.flatMap((it) => [it.places, it.values, it.sloped]))}`;
+    this.id = `${relaxed} ${multipliers.withCosts} ${digest(this.steps, ...this.terms.flatMap((it) => [it.places, it.values, it.sloped]))}`;
     this.main = this.terms.reduce((a, b) => (sum(b.values) > sum(a.values) ? b : a)).limit;
     let constant = 0;
-    for (const { limit, steps, values } of this.terms) {
-      const weighted = (of: (t: number) => number): number =>
-        steps.reduce((total, t, n) => total + values[n] * of(t), 0);
-      const [weight, room] = [sum(values), weighted((t) => roomAt(limit, limit.capacity, t))];
-      constant += weighted((t) => limit.p[t]) - room;
-      if (relaxed) constant -= SENSITIVITY_ERROR * weighted((t) => Math.abs(limit.dispatched?.[t] ?? 0));
-      for (const [slot, { series, effects, error }] of limit.slots) {
-        const moments = series.map((it) => weighted((t) => it[t]));
-        const worthOf = ({ shift, factors = [], capacity, leeway = 0 }: Effect): number => {
-          const gained = capacity === undefined ? 0 : weighted((t) => roomAt(limit, capacity, t)) - room;
+    for (const term of this.terms) {
+      const { limit } = term;
+      const [weight, room] = [sum(term.values), weightedRoom(term, limit.capacity)];
+      constant += weightedSum(term, limit.p) - room;
+      for (const it of relaxed ? limit.schedules : []) {
+        const slot = slotOf(it.measure);
+        this.dispatched.set(slot, (this.dispatched.get(slot) ?? 0) + weightedRelief(term, it));
+      }
+      for (const [slot, own] of limit.slots) {
+        const { series, effects } = own;
+        const moments = series.map((it) => weightedSum(term, it));
+        const worthOf = (effect: Effect): number => {
+          const { shift, factors = [], capacity } = effect;
+          const gained = capacity === undefined ? 0 : weightedRoom(term, capacity) - room;
           const value = shift * weight + sum(factors.map((factor, i) => factor * moments[i])) - gained;
-          if (!relaxed) return value;
-          return value - error.share * Math.abs(value) - (leeway + (value === 0 ? 0 : error.mw)) * weight;
+          return relaxed ? favourable(value, effect, own, weight) : value;
         };
         const byId = this.changes.get(slot) ?? new Map<string, number>();
         this.changes.set(slot, byId);
@@ -119,7 +148,19 @@ export class WeightedLimits {
         for (const [id, effect] of effects) byId.set(id, (byId.get(id) ?? 0) + worthOf(effect) - none);
       }
     }
-    this.constant = constant;
+    this.constant = constant - SENSITIVITY_ERROR * sum([...this.dispatched.values()].map(Math.abs));
+  }
+
+  /**
+   * What an operated measure adds, given its `value` at `pricesAt`. The relaxation allows for an error in proportion to
+   * the change from the dispatch that was read. Its prices are those of the largest sensitivities, and since a value is
+   * concave in the prices, scaling it down bounds the value at the smallest.
+   */
+  termOf(measure: Measure, value: number): number {
+    if (!this.relaxed) return value;
+    const error = SENSITIVITY_ERROR * (this.dispatched.get(slotOf(measure)) ?? 0);
+    const smallest = (value * (1 - SENSITIVITY_ERROR)) / (1 + SENSITIVITY_ERROR);
+    return Math.min(value + error, smallest - error) + Math.abs(error);
   }
 
   hasSlot(slot: string): boolean {
@@ -132,24 +173,24 @@ export class WeightedLimits {
   }
 
   /** Undefined where injections do not affect these limits. */
-  pricesAt(bus: number): NodalPrices | undefined {
-    if (this.prices.has(bus)) return this.prices.get(bus);
+  pricesAt({ bus, activeOnly }: Pick<Measure, "bus" | "activeOnly">): NodalPrices | undefined {
+    if (activeOnly && !this.terms.some(({ limit }) => limit.mwRelief.has(bus))) return undefined;
+    if (!this.prices.has(bus)) this.prices.set(bus, this.nodalPrices(bus));
+    return this.prices.get(bus);
+  }
+
+  private nodalPrices(bus: number): NodalPrices | undefined {
     const terms = this.terms.filter(({ limit }) => limit.mwRelief.has(bus) || limit.mvarRelief.has(bus));
     if (terms.length === 0) return undefined;
+    const scale = this.relaxed ? 1 + SENSITIVITY_ERROR : 1;
     const reliefs = terms.map(({ limit }) => [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0]);
     const [mw, mvar] = [new Float64Array(this.steps.length), new Float64Array(this.steps.length)];
     const size = { mw: 0, mvar: 0 };
     terms.forEach(({ values, sloped, places }, k) => {
-      const [perMw, perMvar] = reliefs[k];
-      for (let n = 0; n < places.length; n++) {
-        mw[places[n]] -= values[n] * perMw;
-        mvar[places[n]] -= sloped[n] * perMvar;
-        size.mw += Math.abs(values[n] * perMw);
-        size.mvar += Math.abs(sloped[n] * perMvar);
-      }
+      size.mw += addPrices(mw, places, values, scale * reliefs[k][0]);
+      size.mvar += addPrices(mvar, places, sloped, scale * reliefs[k][1]);
     });
     const id = `${this.id} ${terms.map(({ limit }) => limit.key)} ${reliefs}`;
-    this.prices.set(bus, { id, steps: this.steps, mw, mvar, size, withCosts: this.multipliers.withCosts });
-    return this.prices.get(bus);
+    return { id, steps: this.steps, mw, mvar, size, withCosts: this.multipliers.withCosts };
   }
 }

@@ -1,4 +1,6 @@
 import type { LimitKind, Watch } from "../check/state.js";
+import type { Operated } from "../measures/kinds.js";
+import type { Schedule } from "../measures/measure.js";
 
 /** What a measure adds to a limit's excess in step t: `shift + Σ factors[i] × series[i][t]`. */
 export interface Effect {
@@ -57,8 +59,8 @@ export interface Limit {
   readonly slots: ReadonlyMap<string, SlotEffects>;
   /** For a voltage: its bus and its outage, so that later checks read it again. */
   readonly watch?: Watch;
-  /** What those injections took off it in each step. */
-  readonly dispatched?: Float32Array;
+  /** The schedules of that year that affect it. */
+  readonly schedules: readonly Operated[];
   /** The quantity in a year of the network without measures: Σ weight × (a branch's flow, or a bus's voltage). */
   readonly trend: { readonly of: "flow" | "voltage"; readonly weights: readonly (readonly [number, number])[] };
 }
@@ -102,17 +104,44 @@ export function excessOf(limit: Limit, chosen: ReadonlyMap<string, string>): Flo
   return excess;
 }
 
+/** The share of a change in the dispatch that the lower bound allows for as the error of the sensitivities. */
+export const SENSITIVITY_ERROR = 0.03;
+
+/** An effect of `value` MW at the favourable end of its error. `weight` is 1 for one step. */
+export function favourable(value: number, { leeway = 0 }: Effect, { error }: SlotEffects, weight = 1): number {
+  return value - error.share * Math.abs(value) - (leeway + (value === 0 ? 0 : error.mw)) * weight;
+}
+
+/** `excessOf` with every effect, and the dispatch that takes the excess off, at the favourable end of its error. */
+export function leastExcessOf(limit: Limit, chosen: ReadonlyMap<string, string>): Float32Array {
+  const asRead = excessOf({ ...limit, slots: new Map() }, chosen);
+  const excess = asRead.slice();
+  for (const [slot, effects] of limit.slots) {
+    const effect = effects.effects.get(chosen.get(slot) ?? NONE);
+    if (!effect) continue;
+    const changed = excessOf({ ...limit, slots: new Map([[slot, effects]]) }, chosen);
+    for (let t = 0; t < excess.length; t++) excess[t] += favourable(changed[t] - asRead[t], effect, effects);
+  }
+  const left = excess.slice();
+  for (const it of limit.schedules) relieve(left, limit, it.measure.bus, it);
+  for (let t = 0; t < excess.length; t++) excess[t] -= SENSITIVITY_ERROR * Math.abs(left[t]);
+  return excess;
+}
+
 export function isPinned({ key }: Limit): boolean {
   return key.startsWith("with ");
 }
 
-/** A copy of a rating that binds only with the units that `chosen` gives its element. Undefined if it has no choice. */
-export function pinnedTo(limit: Limit, chosen: ReadonlyMap<string, string>): Limit | undefined {
+/**
+ * A copy of a rating that binds only with the units that `chosen` gives its element, or with `except` only with others.
+ * Undefined if it has no choice.
+ */
+export function pinnedTo(limit: Limit, chosen: ReadonlyMap<string, string>, except = false): Limit | undefined {
   const owner = [...limit.slots].find(([, { effects }]) => [...effects.values()].some(({ capacity }) => capacity));
   if (!owner) return undefined;
   const [slot, own] = owner;
   const taken = chosen.get(slot) ?? NONE;
-  const effects = new Map([...own.effects].map(([id, effect]) => [id, id === taken ? effect : LIFTED]));
+  const effects = new Map([...own.effects].map(([id, effect]) => [id, (id === taken) !== except ? effect : LIFTED]));
   return {
     ...limit,
     key: `with ${taken}: ${limit.key}`,
@@ -120,16 +149,43 @@ export function pinnedTo(limit: Limit, chosen: ReadonlyMap<string, string>): Lim
   };
 }
 
-const supports = new WeakMap<Float64Array, number[]>();
+/** The steps in which a schedule injects anything, and its least and largest MW and Mvar. */
+interface Support {
+  readonly steps: Int32Array;
+  readonly mw: readonly [number, number];
+  readonly mvar: readonly [number, number];
+}
 
-/** The steps in which a finished schedule injects anything. */
-function supportOf(mw: Float64Array, mvar?: Float64Array): number[] {
-  let steps = supports.get(mw);
-  if (steps) return steps;
-  steps = [];
+const supports = new WeakMap<Float64Array, Support>();
+
+/** Of a finished schedule. */
+function supportOf({ mw, mvar }: Schedule): Support {
+  const known = supports.get(mvar ?? mw);
+  if (known) return known;
+  const steps: number[] = [];
   for (let t = 0; t < mw.length; t++) if (mw[t] !== 0 || mvar?.[t]) steps.push(t);
-  supports.set(mw, steps);
-  return steps;
+  const rangeOf = (values = mw): [number, number] => {
+    let [least, most] = [0, 0];
+    for (const t of steps) {
+      least = Math.min(least, values[t]);
+      most = Math.max(most, values[t]);
+    }
+    return [least, most];
+  };
+  const support = { steps: Int32Array.from(steps), mw: rangeOf(mw), mvar: mvar ? rangeOf(mvar) : ([0, 0] as const) };
+  supports.set(mvar ?? mw, support);
+  return support;
+}
+
+/** The most that a schedule adds to a limit's excess in any step. */
+export function harmOf(limit: Limit, schedule: Operated): number {
+  const { bus } = schedule.measure;
+  const [perMw, perMvar] = [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0];
+  if (perMw === 0 && perMvar === 0) return 0;
+  const { mw, mvar } = supportOf(schedule);
+  // A current's slope by Mvar has either sign, and no bound.
+  if (limit.q && (mvar[0] < 0 || mvar[1] > 0)) return Infinity;
+  return Math.max(-perMw * mw[0], -perMw * mw[1]) + Math.max(-perMvar * mvar[0], -perMvar * mvar[1]);
 }
 
 /** Takes what a schedule at `bus` relieves off `excess`, or with `sign` −1 puts it back. */
@@ -137,17 +193,19 @@ export function relieve(
   excess: Float32Array,
   limit: Pick<Limit, "q" | "capacity" | "mwRelief" | "mvarRelief">,
   bus: number,
-  { mw, mvar }: { mw: Float64Array; mvar?: Float64Array },
+  schedule: Schedule,
   sign = 1,
 ): void {
   const perMw = sign * (limit.mwRelief.get(bus) ?? 0);
   const perMvar = sign * (limit.mvarRelief.get(bus) ?? 0);
   if (perMw === 0 && perMvar === 0) return;
-  const steps = supportOf(mw, mvar);
-  for (let n = 0; n < steps.length; n++) {
-    const t = steps[n];
-    excess[t] -= perMw * mw[t] + (mvar ? perMvar * slopeAt(limit, t) * mvar[t] : 0);
-  }
+  const { mw, mvar } = schedule;
+  const { steps, mw: range } = supportOf(schedule);
+  if (perMw !== 0 && range[0] !== range[1])
+    for (let n = 0; n < steps.length; n++) excess[steps[n]] -= perMw * mw[steps[n]];
+  if (!mvar || perMvar === 0) return;
+  if (!limit.q) for (let n = 0; n < steps.length; n++) excess[steps[n]] -= perMvar * mvar[steps[n]];
+  else for (const t of steps) excess[t] -= perMvar * slopeAt(limit, t) * mvar[t];
 }
 
 export function stepsAbove(values: Float32Array, least: number): number[] {

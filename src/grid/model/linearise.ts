@@ -185,18 +185,14 @@ function viewOf(pick: Pick, known?: Limit): LimitView {
   for (let t = 0; t < p.length; t++) p[t] = scale * (reading.p[t] - origin);
   const base = { ...terms, q, capacity: q ? reading.limit : 0 };
   const acting = schedules.filter(({ measure: { bus } }) => terms.mwRelief.has(bus) || terms.mvarRelief.has(bus));
-  const dispatched = acting.length > 0 ? new Float32Array(p.length) : undefined;
-  if (dispatched) {
-    for (const schedule of acting) relieve(dispatched, base, schedule.measure.bus, schedule, -1);
-    for (let t = 0; t < p.length; t++) p[t] += dispatched[t];
-  }
+  for (const schedule of acting) relieve(p, base, schedule.measure.bus, schedule, -1);
   const place = `${kind} ${name}`;
   const outage = { afterOutage: Boolean(state.outage), avoidable: (state.restoration?.alternatives ?? 0) > 0 };
   const watch = kind.endsWith("voltage")
     ? { at: reading.at ?? 0, isLow: sign < 0, outage: state.outage?.id }
     : undefined;
   const area = state.year.areas.indexOf(state.year.areaOf(reading));
-  const limit = { ...base, ...outage, key, place, kind, area, p, dispatched, watch, slots: new Map() };
+  const limit = { ...base, ...outage, key, place, kind, area, p, schedules: acting, watch, slots: new Map() };
   return { limit, state, reading, step, sign, isViolated: pick.excess > 0 };
 }
 

@@ -3,12 +3,12 @@ import { maximum, minimum, sum } from "../../numerics/vectors.js";
 import { totalOf } from "../costs.js";
 import { kindOf, type Measure, type Plan, planKey, slotOf } from "../measures/kinds.js";
 import type { Appraisal, NodalPrices, Setting } from "../measures/measure.js";
-import { affects, operationOf } from "../operation/dispatch.js";
+import { affects, operationOf, reachOf } from "../operation/dispatch.js";
 import type { Range } from "../operation/storage-dispatch.js";
 import type { Surroundings } from "../operation/surroundings.js";
 import type { GridStudy } from "../study.js";
 import { type Multipliers, WeightedLimits } from "./cuts.js";
-import { excessOf, type Limit, NEGLIGIBLE } from "./limit.js";
+import { excessOf, type Limit, leastExcessOf, NEGLIGIBLE, type SlotEffects } from "./limit.js";
 import type { Requirement, SearchModel, Selection, Site } from "./model.js";
 import { chosenIn, largestOperated, Reach, rangeOf, type Zone, zonesAround } from "./zones.js";
 
@@ -47,6 +47,9 @@ export interface Condition {
   readonly values: ReadonlyMap<string, number>;
 }
 
+/** The relaxation takes other measures to relieve a battery by up to this many times their estimate. */
+const OTHERS_ERROR = 1.2;
+
 /** A limit that cannot be held is given up under this name: after outages only, or in all states. */
 export function scopeOf({ place, afterOutage }: Pick<Limit, "place" | "afterOutage">): string {
   return afterOutage ? `${place} N-1` : place;
@@ -64,12 +67,12 @@ export function totalAt({ constant, values }: Cut, options: readonly number[]): 
  */
 export class Master {
   readonly sites: readonly (readonly Option[])[];
-  readonly zones: readonly Zone[];
+  readonly zones: Zone[];
   readonly standing: readonly Measure[];
   readonly cuts: Cut[] = [];
   /** The cost of the best plan known. Options that cannot beat it are valued only roughly. */
   ceiling = Infinity;
-  private readonly byKey: ReadonlyMap<string, Limit>;
+  private readonly byKey: Map<string, Limit>;
   private readonly zoneOfKey = new Map<string, number>();
   /** By site: its least cost, and the slots and the bus by which it can affect a limit. */
   private readonly cheapest: readonly number[];
@@ -96,6 +99,16 @@ export class Master {
     }));
   }
 
+  /** Adds another reading of one of its limits, under the key `as`, for cuts to be drawn from. */
+  addReading(limit: Limit, as: string): void {
+    const z = this.zoneOfKey.get(limit.key);
+    if (z === undefined) return;
+    const reading = { ...limit, key: as };
+    this.byKey.set(as, reading);
+    this.zoneOfKey.set(as, z);
+    this.zones[z] = { ...this.zones[z], limits: [...this.zones[z].limits, reading] };
+  }
+
   settingOf(range?: Range): Setting {
     const { study, around, relaxed } = this.basis;
     return { study, around, relaxed, range };
@@ -103,13 +116,20 @@ export class Master {
 
   /** The range of `largest` with the site's own `changes`, when every other slot takes off the most that it can. */
   private rangeWith(largest: Measure, changes: Plan, own: ReadonlySet<string>): Range | undefined {
-    const loaded = this.reaches.flatMap(({ limit, reliefs }) => {
-      if (!affects(limit, largest)) return [];
-      const slots = new Map([...limit.slots].filter(([slot]) => own.has(slot)));
-      const others = sum([...reliefs].map(([slot, mw]) => (own.has(slot) ? 0 : mw)));
-      return [{ limit, excess: excessOf({ ...limit, slots }, chosenIn(changes)), margin: -others }];
+    const { study, relaxed } = this.basis;
+    const loaded = this.reaches.flatMap(({ limit, reliefs, harms, relief, peak }) => {
+      if (!affects(limit, largest) || (relaxed && limit.avoidable)) return [];
+      const slots = new Map(
+        [...own].flatMap((slot) => (limit.slots.has(slot) ? [[slot, limit.slots.get(slot) as SlotEffects]] : [])),
+      );
+      const others = (relaxed ? OTHERS_ERROR : 1) * (relief - sum([...own].map((slot) => reliefs.get(slot) ?? 0)));
+      // Where the others can take off more than can ever be on the limit, it leaves the battery free.
+      const { relief: most, harm } = reachOf(limit, largest, { study });
+      if (peak + sum([...own].map((slot) => harms.get(slot) ?? 0)) + most + harm <= others) return [];
+      const excess = (relaxed ? leastExcessOf : excessOf)({ ...limit, slots }, chosenIn(changes));
+      return [{ limit, excess, margin: -others }];
     });
-    return rangeOf(this.basis.study, largest, loaded);
+    return rangeOf(study, largest, loaded);
   }
 
   /** Every combination of a site's measures, less those whose battery cannot keep its range. The first builds nothing. */
@@ -172,25 +192,27 @@ export class Master {
     const weighted = new WeightedLimits(multipliers, this.byKey, this.basis.relaxed ?? false);
     const { cheapest } = this;
     const spare = this.ceiling - sum(cheapest);
+    // In a single step a state hardly matters.
+    const isBrief = !withCosts && multipliers.terms.every(({ steps }) => steps.length === 1);
     let constant = weighted.constant;
     for (const measure of this.standing) {
-      const prices = weighted.pricesAt(measure.bus);
-      if (prices) constant += operationOf(measure).value(measure, this.settingOf(), prices);
+      const prices = weighted.pricesAt(measure);
+      if (prices) constant += weighted.termOf(measure, operationOf(measure).value(measure, this.settingOf(), prices));
     }
     const values = new Map<number, Float64Array>();
     this.sites.forEach((options, s) => {
       const { slots, bus } = this.footprints[s];
-      if (!slots.some((slot) => weighted.hasSlot(slot)) && (bus === undefined || !weighted.pricesAt(bus))) return;
+      if (!slots.some((slot) => weighted.hasSlot(slot)) && (bus === undefined || !weighted.pricesAt({ bus }))) return;
+      const prices = bus === undefined ? undefined : weighted.pricesAt({ bus });
       const operatedValue = ({ operated, cost }: Option, o: number): number => {
-        const prices = operated && weighted.pricesAt(operated.measure.bus);
         if (!operated || !prices) return 0;
         const { measure, appraisal } = operated;
+        if (isRough || ((isBrief || cost - cheapest[s] > spare) && exact?.[s] !== o))
+          return weighted.termOf(measure, this.roughValue(measure, prices));
         const { up } = operationOf(measure).reach(measure, this.basis.study);
-        if (isRough || (cost - cheapest[s] > spare && exact?.[s] !== o)) return this.roughValue(measure, prices);
         const range = operated.range && operated.range.duty > -up ? operated.range : undefined;
-        return (
-          operationOf(measure).value(measure, this.settingOf(range), prices) - (withCosts ? appraisal.operating : 0)
-        );
+        const value = operationOf(measure).value(measure, this.settingOf(range), prices);
+        return weighted.termOf(measure, value - (withCosts ? appraisal.operating : 0));
       };
       const byOption = Float64Array.from(
         options,
@@ -221,19 +243,20 @@ export class Master {
 
   /** What the feasibility cut of `multipliers`, which lie in one zone, amounts to for one plan. */
   totalOf(multipliers: Multipliers, options: readonly number[]): number {
-    const weighted = new WeightedLimits(multipliers, this.byKey, false);
+    const weighted = new WeightedLimits(multipliers, this.byKey, this.basis.relaxed ?? false);
     const chosen = this.sites.map((site, s) => site[options[s]]);
     const operated = [
       ...this.standing.map((measure) => ({ measure, range: undefined })),
       ...chosen.flatMap((it) => it.operated ?? []),
     ];
     const values = operated.map(({ measure, range }) => {
-      const prices = weighted.pricesAt(measure.bus);
+      const prices = weighted.pricesAt(measure);
       if (!prices) return 0;
       const isRough = multipliers.isRough && !operationOf(measure).standing;
-      return isRough
-        ? this.roughValue(measure, prices)
-        : operationOf(measure).value(measure, this.settingOf(range), prices);
+      return weighted.termOf(
+        measure,
+        isRough ? this.roughValue(measure, prices) : operationOf(measure).value(measure, this.settingOf(range), prices),
+      );
     });
     return weighted.constant - NEGLIGIBLE + sum(values) + sum(this.planOf(options).map((it) => weighted.changeOf(it)));
   }

@@ -1,6 +1,6 @@
-import type { LpSolver } from "../../numerics/lp-solver.js";
 import { maximum, sum } from "../../numerics/vectors.js";
 import { kindOf, type Measure, type Plan, planKey, slotOf } from "../measures/kinds.js";
+import type { BlockSolver } from "../operation/block-solver.js";
 import { affects, type Dispatch, dispatch, type Loaded } from "../operation/dispatch.js";
 import { type Multipliers, multipliersOf, unitMultipliers, worstRun } from "./cuts.js";
 import { excessOf, type Limit, NEGLIGIBLE, peakStepOf, stepsAbove } from "./limit.js";
@@ -46,7 +46,7 @@ export class Decomposition {
 
   constructor(
     basis: Basis,
-    private readonly solver: LpSolver,
+    private readonly solver: BlockSolver,
     earlier: { multipliers: readonly Multipliers[]; conditions: readonly Condition[]; ceiling: number },
   ) {
     this.master = new Master(basis);
@@ -86,25 +86,24 @@ export class Decomposition {
     return isCut;
   }
 
-  /** The cut of a dispatch's duals, raised so that it is exact for the plan that was dispatched. */
+  /** The cut of a dispatch's duals, raised so that it is exact for the plan that was dispatched. A relaxation's is not. */
   private addDispatchCut({ duals, cost, shortfall }: Dispatch, options: readonly number[]): void {
-    if (duals.length === 0) return;
     const multipliers = multipliersOf(duals, shortfall === 0);
     const cuts = this.master.cutsOf(multipliers, options).map((cut) => {
       const total = totalAt(cut, options);
-      const isExact = shortfall > 0 && total > 0;
+      const isExact = this.master.basis.relaxed || (shortfall > 0 && total > 0);
       return isExact ? cut : { ...cut, constant: cut.constant + Math.max(0, (shortfall || cost) - total) };
     });
     this.add(multipliers, cuts);
   }
 
-  /** The cost of operating one zone under a plan. It adds cuts wherever the master is wrong about it. */
+  /** The cost of operating one zone under a plan. Where the master is wrong about it, `flawed` is the dispatch to cut by. */
   private operate(
     zone: Zone,
     z: number,
     options: readonly number[],
     tolerance: number,
-  ): { cost: number; isCut: boolean } {
+  ): { cost: number; isCut: boolean; flawed?: Dispatch } {
     const { master } = this;
     const plan = master.planOf(options);
     const slots = new Set(zone.limits.flatMap((limit) => [...limit.slots.keys()]));
@@ -123,9 +122,12 @@ export class Decomposition {
     const result = dispatch(loaded, measures, (it) => master.settingOf(ranges.get(it)), this.solver, true);
     const expected = maximum([0, ...master.cuts.flatMap((cut) => (cut.zone === z ? totalAt(cut, options) : []))]);
     const isCut = result.duals.length > 0 && (result.shortfall > 0 || result.cost > expected + tolerance);
-    if (isCut) this.addDispatchCut(result, options);
     this.operated.set(key, result.shortfall > 0 ? Infinity : result.cost);
-    return { cost: result.shortfall > 0 ? Infinity : result.cost, isCut };
+    return {
+      cost: result.shortfall > 0 ? Infinity : result.cost,
+      isCut,
+      flawed: isCut ? { ...result, schedules: [] } : undefined,
+    };
   }
 
   /** A plan's cost in the linear model, and whether the master had to learn something about it. */
@@ -135,7 +137,14 @@ export class Decomposition {
     const zones = master.zones.map((zone, z) => this.operate(zone, z, options, TOLERANCE * Math.abs(built)));
     const cost = built + sum(zones.map((it) => it.cost));
     master.ceiling = Math.min(master.ceiling, cost + 0.1 * Math.abs(cost));
+    for (const { flawed } of zones) if (flawed) this.addDispatchCut(flawed, options);
     return { cost, isCut: zones.some(({ isCut }) => isCut) };
+  }
+
+  /** Adds further readings of the limits, whose keys get a `prefix`. */
+  addReadings(limits: readonly Limit[], prefix: string): void {
+    for (const limit of limits) this.master.addReading(limit, `${prefix}: ${limit.key}`);
+    this.operated.clear();
   }
 
   /** Infinite if the plan does not hold in the linear model. */

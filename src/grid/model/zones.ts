@@ -36,6 +36,10 @@ function slotReach(limit: Limit, { series, effects }: SlotEffects): { relief: nu
 export class Reach {
   /** The most that each slot can take off it. */
   readonly reliefs = new Map<string, number>();
+  /** The most that each slot can add, the sum of the reliefs, and the peak excess as it was read. */
+  readonly harms = new Map<string, number>();
+  readonly relief: number;
+  readonly peak: number;
   readonly canBind: boolean;
 
   /** `operated` has the largest measure of each slot. */
@@ -50,8 +54,13 @@ export class Reach {
         .filter((it) => affects(limit, it))
         .map((it) => ({ slot: slotOf(it), ...reachOf(limit, it, { study }) })),
     ];
-    for (const { slot, relief } of all) this.reliefs.set(slot, relief);
-    this.canBind = peakOf(excessOf({ ...limit, slots: new Map() }, new Map())) + sum(all.map(({ harm }) => harm)) > 0;
+    for (const { slot, relief, harm } of all) {
+      this.reliefs.set(slot, relief);
+      this.harms.set(slot, harm);
+    }
+    this.relief = sum(all.map(({ relief }) => relief));
+    this.peak = peakOf(excessOf({ ...limit, slots: new Map() }, new Map()));
+    this.canBind = this.peak + sum(all.map(({ harm }) => harm)) > 0;
   }
 }
 

@@ -1,10 +1,9 @@
 import { groupBy } from "../../core/group-by.js";
-import type { LinearProgram } from "../../numerics/linear-program.js";
-import type { LpSolution, LpSolver } from "../../numerics/lp-solver.js";
 import { maximum, sum } from "../../numerics/vectors.js";
 import { inRegistryOrder, kindOf, type Measure, type Operated } from "../measures/kinds.js";
 import type { Operation, Setting, StandAlone } from "../measures/measure.js";
-import { type Limit, NEGLIGIBLE, relieve, stepsAbove } from "../model/limit.js";
+import { extremesOf, harmOf, type Limit, NEGLIGIBLE, relieve, stepsAbove } from "../model/limit.js";
+import type { BlockSolver } from "./block-solver.js";
 import { DispatchProblem, type LimitRow } from "./problem.js";
 
 /** A limit with its excess under a plan before any dispatch, and the MW to keep free if that is possible. */
@@ -42,8 +41,8 @@ export function operationOf(measure: Measure): Operation<Measure> {
   return kindOf(measure).operation as Operation<Measure>;
 }
 
-export function affects({ mwRelief, mvarRelief }: Limit, { bus }: Measure): boolean {
-  return mwRelief.has(bus) || mvarRelief.has(bus);
+export function affects({ mwRelief, mvarRelief }: Limit, { bus, activeOnly }: Measure): boolean {
+  return mwRelief.has(bus) || (!activeOnly && mvarRelief.has(bus));
 }
 
 /** The most MW that a measure can take off a limit, and the most that it can add. */
@@ -79,8 +78,6 @@ const SAMPLED_STEPS = 400;
 
 /** An estimate with batteries keeps the worst steps, as far as their windows hold this many states of charge. */
 const ESTIMATED_STATES = 12_000;
-/** A program with more variables than this is not solved, and its plan counts as one that cannot be dispatched. */
-const MAX_VARIABLES = 250_000;
 
 /** Steps by their worst excess, the largest first. */
 function ranked(steps: readonly number[], left: readonly Float32Array[]): number[] {
@@ -96,13 +93,6 @@ function sampled(steps: readonly number[], left: readonly Float32Array[]): Map<n
   return new Map([...groups.values()].map((group) => [order[group[group.length >> 1]], group.map((n) => order[n])]));
 }
 
-/** The optimum, or else all zeros: a point at which the solver stopped must not be added to the stand-alone schedules. */
-function optimumOf(lp: LinearProgram, solver: LpSolver): Pick<LpSolution, "status" | "values" | "duals"> {
-  const solution = lp.cost.length > MAX_VARIABLES ? undefined : solver.solve(lp);
-  if (solution?.status === "optimal") return solution;
-  return { status: solution?.status ?? "stopped", values: new Float64Array(lp.cost.length), duals: new Float64Array() };
-}
-
 /** Dispatches the operated measures of one zone, by adding violated limits to a linear program until none is left. */
 class Dispatcher {
   private readonly alone = new Map<Measure, StandAlone>();
@@ -116,7 +106,7 @@ class Dispatcher {
     private readonly loaded: readonly Loaded[],
     private readonly measures: readonly Measure[],
     settingOf: (measure: Measure) => Setting,
-    private readonly solver: LpSolver,
+    private readonly solver: BlockSolver,
   ) {
     const unranged = new Set<Measure>();
     for (const measure of measures) {
@@ -139,9 +129,11 @@ class Dispatcher {
     return (known.get(b) ?? 0) > ALIKE;
   }
 
-  /** What `schedules` leave of each limit's excess, with its margin. */
-  private residuals(schedules: readonly Operated[]): Float32Array[] {
+  /** What `schedules` leave of each limit's excess, with its margin. `roughly` skips a limit that they cannot violate. */
+  private residuals(schedules: readonly Operated[], roughly = true): Float32Array[] {
     return this.loaded.map(({ limit, excess, margin }) => {
+      const room = -extremesOf(excess)[1] - margin;
+      if (roughly && room > 0 && sum(schedules.map((it) => harmOf(limit, it))) < room) return excess;
       const left = excess.slice();
       for (const it of schedules) relieve(left, limit, it.measure.bus, it);
       if (margin > 0) for (let t = 0; t < left.length; t++) left[t] += margin;
@@ -193,9 +185,11 @@ class Dispatcher {
     const penalty = PENALTY * Math.max(1, maximum(problem.lp.cost.map(Math.abs)) || 0);
     const costed = problem.lp.cost.length;
     const rows = [...this.rows.values()].flat().map((it) => ({ ...it, ...problem.addLimit(it, penalty) }));
-    const { values, duals, status } = optimumOf(problem.lp, this.solver);
+    const { values, duals, status } = this.solver.solve(problem.lp);
 
     const length = this.loaded[0].excess.length;
+    // Schedules of Mvar alone share this.
+    const none = new Float64Array(length);
     const schedules = new Map<Measure, { measure: Measure; mw: Float64Array; mvar?: Float64Array }>();
     for (const [measure, { mw }] of this.alone) {
       schedules.set(measure, { measure, mw: mw.slice() });
@@ -205,8 +199,9 @@ class Dispatcher {
     for (const [t, injections] of problem.injections) {
       for (const { column, measure, mw, mvar } of injections) {
         if (values[column] < 1e-9) continue;
-        const schedule = schedules.get(measure) ?? { measure, mw: new Float64Array(length) };
+        const schedule = schedules.get(measure) ?? { measure, mw: none };
         schedules.set(measure, schedule);
+        if (mw !== 0 && schedule.mw === none) schedule.mw = new Float64Array(length);
         schedule.mw[t] += mw * values[column];
         if (mvar === 0) continue;
         schedule.mvar ??= new Float64Array(length);
@@ -246,7 +241,10 @@ class Dispatcher {
       );
       return { schedules: standAlone, cost: 0, shortfall: shortfall > NEGLIGIBLE ? shortfall : 0, duals: [] };
     }
-    const fixed = this.residuals(standAlone.filter(({ measure }) => !active.includes(measure)));
+    const fixed = this.residuals(
+      standAlone.filter(({ measure }) => !active.includes(measure)),
+      false,
+    );
     const { study } = this.settingOf(active[0]);
     const pad = maximum(active.map((it) => operationOf(it).memory?.(it, study) ?? 0));
     let marked = new Set(violations.flat());
@@ -297,7 +295,7 @@ export function dispatch(
   loaded: readonly Loaded[],
   measures: readonly Measure[],
   settingOf: (measure: Measure) => Setting,
-  solver: LpSolver,
+  solver: BlockSolver,
   isEstimate = false,
 ): Dispatch {
   return new Dispatcher(loaded, measures, settingOf, solver).run(isEstimate);

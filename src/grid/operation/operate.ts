@@ -1,15 +1,15 @@
-import type { LpSolver } from "../../numerics/lp-solver.js";
 import { sum } from "../../numerics/vectors.js";
 import { kindOf, type Measure, type Operated } from "../measures/kinds.js";
 import type { Setting } from "../measures/measure.js";
 import { NEGLIGIBLE, peakOf } from "../model/limit.js";
 import { rangeOf, zonesAround } from "../model/zones.js";
+import type { BlockSolver } from "./block-solver.js";
 import { affects, dispatch, type Loaded, operationOf, reachOf } from "./dispatch.js";
 
 /** A plan's operated and standing measures, with what they are dispatched against. */
 export interface Operating extends Pick<Setting, "study" | "around"> {
   readonly measures: readonly Measure[];
-  readonly solver: LpSolver;
+  readonly solver: BlockSolver;
 }
 
 interface PlanZone {
@@ -52,7 +52,13 @@ export function operate(
   isEstimate = false,
 ): { schedules: Operated[]; shortfall: number; conflicting: string[] } {
   const results = zonesOf(operating, loaded).map((zone) =>
-    dispatch(zone.loaded, zone.operated, zone.settingOf, operating.solver, isEstimate),
+    dispatch(
+      zone.loaded,
+      zone.operated,
+      (it) => ({ ...zone.settingOf(it), levelled: !isEstimate }),
+      operating.solver,
+      isEstimate,
+    ),
   );
   return {
     schedules: results.flatMap(({ schedules }) => schedules),

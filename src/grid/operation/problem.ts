@@ -35,6 +35,8 @@ export class DispatchProblem {
   replacedCost = 0;
   /** By step. */
   readonly injections = new Map<number, Injection[]>();
+  /** By step and bus: the variable for the MW that the plant there does not produce. */
+  readonly lostOutput = new Map<number, Map<number, number>>();
   /** Pairs of variables of which only one may be positive. The program itself does not enforce that. */
   readonly exclusive: { key: string; columns: readonly [number, number] }[] = [];
 

@@ -4,6 +4,8 @@ import type { Component, Solved } from "./lazy-rows.js";
 
 /** The options tried times the requirements, after which the search gives up. That is a few milliseconds. */
 const MAX_WORK = 3e6;
+/** With more sites that have a choice, it is not tried. */
+const MAX_SITES = 24;
 
 /** One site's options, cheapest first, and what the sites from it on can do together. */
 interface Level {
@@ -59,6 +61,7 @@ export function branchAndBound(
   component: Component,
   kept: readonly number[][],
 ): Solved | undefined {
+  if (kept.filter((options) => options.length > 1).length > MAX_SITES) return undefined;
   const requirements = component.rows.map((r) => model.requirements[r]);
   const width = requirements.length;
   const start = Float64Array.from(requirements, ({ base }) => base);
