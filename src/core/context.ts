@@ -10,6 +10,11 @@ export type Tick = (share: number) => Promise<void>;
 
 export const noTick: Tick = async () => {};
 
+/** The tick of a part of a task that runs from the share `from` of the whole to the share `to`. */
+export function partOf(tick: Tick, from: number, to: number): Tick {
+  return (share) => tick(from + share * (to - from));
+}
+
 /**
  * A unit of parallel work: a named function from input to output, both of which survive `structuredClone`.
  * A task never starts another, so a pool cannot deadlock. List it in `commands/tasks.ts` so that workers can find it.

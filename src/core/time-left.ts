@@ -32,8 +32,11 @@ export class TimeLeft {
   /** The count, the time since the run began at 0, and the estimate. */
   text(now: number): string {
     const left = this.seconds(now);
+    const { done = 0, total = 0 } = this.last ?? {};
+    // A stage of a few long pieces is counted in tenths, so that its count moves too.
+    const parts = total < 10 ? 10 : 1;
     return [
-      this.last?.total && `${Math.floor(this.last.done)} of ${this.last.total}`,
+      total && `${Math.floor(parts * done) / parts} of ${total}`,
       `${durationText(now)} so far`,
       left && `about ${durationText(Math.ceil(left))} left`,
     ]

@@ -39,17 +39,17 @@ export async function checkContingency(
   };
 }
 
-/** What breaks, at `scale` times the load, in the outage that leaves nothing to control. No controller can avoid it. */
-export async function uncontrolledBreach(
+/** The outage that leaves nothing to control, if there is one, at `scale` times the load. No controller can avoid its breaches. */
+export async function checkUncontrolled(
   context: Context,
   { site, limits }: { readonly site: Site; readonly limits: ParkStudy["limits"] },
   candidate: Candidate,
   scale: number,
-): Promise<Breach | undefined> {
-  if (site.resources.length !== 1) return undefined;
+): Promise<Checked> {
+  if (site.resources.length !== 1) return { breaches: [] };
   const grown = withLoad(site, (kw) => kw * scale);
   const outage = contingenciesOf(grown, candidate, limits, false).find(({ isUncontrolled }) => isUncontrolled);
-  return outage && (await checkContingency(context, outage, "rule")).breaches.at(0);
+  return outage ? checkContingency(context, outage, "rule") : { breaches: [] };
 }
 
 /** Runs `faded`, the site with its batteries at their end-of-life capacity, within the normal limits. */

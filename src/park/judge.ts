@@ -3,7 +3,7 @@ import { percent } from "../core/text.js";
 import type { Timeline } from "../core/timeline.js";
 import { buildSite } from "./build-site.js";
 import { type Candidate, ratingOf } from "./candidates.js";
-import { type Checked, checkContingency, checkFade, checkFaultCurrent, uncontrolledBreach } from "./checks.js";
+import { type Checked, checkContingency, checkFade, checkFaultCurrent, checkUncontrolled } from "./checks.js";
 import { type Contingency, contingenciesOf } from "./contingencies.js";
 import { withCaptured } from "./control/saving.js";
 import type { ControllerName } from "./controllers.js";
@@ -71,9 +71,9 @@ function forGrowth(trial: Trial): Trial {
 
 /** Whether a size fails under every controller, in an outage that leaves nothing to control. It costs two quick runs. */
 export async function isRuledOut(context: Context, trial: Trial, candidate: Candidate): Promise<boolean> {
-  if (await uncontrolledBreach(context, trial, candidate, 1)) return true;
+  if ((await checkUncontrolled(context, trial, candidate, 1)).breaches.length > 0) return true;
   if (trial.spareGrowth === 0 || candidate.existing) return false;
-  return Boolean(await uncontrolledBreach(context, forGrowth(trial), candidate, 1 + trial.spareGrowth));
+  return (await checkUncontrolled(context, forGrowth(trial), candidate, 1 + trial.spareGrowth)).breaches.length > 0;
 }
 
 async function checkGrowth(
@@ -85,7 +85,7 @@ async function checkGrowth(
   const { spareGrowth } = trial;
   const [grown, scale] = [forGrowth(trial), 1 + spareGrowth];
   const isSlow = controller === "mpc" || controller === "optimal";
-  const breach = isSlow ? await uncontrolledBreach(context, grown, candidate, scale) : undefined;
+  const breach = isSlow ? (await checkUncontrolled(context, grown, candidate, scale)).breaches.at(0) : undefined;
   const cause = breach?.reason ?? (await probe(context, grown, candidate, controller, scale)).reasons.at(0);
   const reason = `It lacks ${percent(spareGrowth, 0)} room to grow (\`limits.spareGrowth\`). At that load: ${cause}`;
   return { breaches: cause ? [{ limit: "spareGrowth", reason }] : [] };

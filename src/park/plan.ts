@@ -13,15 +13,20 @@ import type { Expansion } from "./learning/learner.js";
 import type { Learned } from "./learning/train.js";
 import { planOmissions } from "./not-assessed.js";
 import { riskOf } from "./outlook/risk.js";
-import { overloadOf, sensitivityOf, spareGrowth } from "./outlook/selection.js";
+import { overloadOf, sensitivityOf } from "./outlook/selection.js";
+import { spareGrowth } from "./outlook/spare-growth.js";
 import { remediesFor } from "./remedies.js";
 import { uncontrolledNetKw } from "./resources/uncontrolled.js";
 import type { ControllerResult, Coverage, ParkPlan } from "./result.js";
+import { reportingRuns } from "./run-progress.js";
 import type { Trace } from "./simulator.js";
 import type { Site } from "./site.js";
 import type { ParkStudy } from "./study.js";
 import { minPeakTask } from "./tasks.js";
 import { warningsOf } from "./warnings.js";
+
+/** The usual work after a size is chosen, in runs under `rule`: room to grow, overload and the value of a forecast. */
+const USUAL_CHECKING_RUNS = 16;
 
 export interface PlanOptions {
   /** By default all, and `dtrl` only when the study describes an expansion. */
@@ -87,22 +92,23 @@ export async function planSite(
   const chosen = candidates.findIndex(({ id }) => id === recommended?.id);
   const outage = limits.firm ? resourceOutages(site).at(0) : undefined;
   const canGrow = recommended?.bound === false && maximum(data.loadKw) > 0;
+  const checking = reportingRuns(context, "Checking the choice", USUAL_CHECKING_RUNS);
   const [firm, spare, overload, businessCase, forecastValue] = await Promise.all([
     outage &&
-      context
+      checking
         .run(minPeakTask, outage.site)
         .then((minPeakKw) => ({ resource: outage.resource, kw: outage.kw, minPeakKw })),
     canGrow &&
       spareGrowth(
-        context,
+        checking,
         trial,
         candidates[chosen],
         proxyController(eligible[chosen]),
         bestOf(eligible[chosen]).result.peakLoading,
       ),
-    limits.peakLoading === 1 && overloadOf(context, trial, candidates, eligible, study.growth, recommended),
-    businessCaseFor(context, written, tried[0]),
-    chosen >= 0 && forecastValueOf(context, site, ratingOf(candidates[chosen], limits), results[chosen]),
+    limits.peakLoading === 1 && overloadOf(checking, trial, candidates, eligible, study.growth, recommended),
+    businessCaseFor(checking, written, tried[0]),
+    chosen >= 0 && forecastValueOf(checking, site, ratingOf(candidates[chosen], limits), results[chosen]),
   ]);
   const alternatives = tried.map((each) => ({
     ...each.alternative,
@@ -119,7 +125,7 @@ export async function planSite(
     businessCase,
     notAssessed: planOmissions(study, site, written),
     nearTies,
-    remedies: recommended ? [] : await remediesFor(context, study, trial, candidates, results),
+    remedies: recommended ? [] : await remediesFor(checking, study, trial, candidates, results),
     netPeakKw: maximum(netKw),
     exportPeakKw: Math.max(0, -minimum(netKw)),
     renewableKwh: (sum(data.renewableKw.map((kw) => Math.max(0, kw))) * data.hours[0]) / site.years,

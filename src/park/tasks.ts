@@ -86,9 +86,9 @@ export const operateTask: Task<OperateInput, OperateOutput> = {
 
 export const minPeakTask: Task<Site, number | null> = {
   name: "park.minPeak",
-  async run(site) {
+  async run(site, tick = noTick) {
     try {
-      return await withSolver(await loadHighs(), (solver) => minPeakKw(solver, site));
+      return await withSolver(await loadHighs(), (solver) => minPeakKw(solver, site, tick));
     } catch (error) {
       if (error instanceof SolverError) return null;
       throw error;

@@ -42,11 +42,8 @@ export async function forecastValueOf(
   const { mpc } = results;
   if (mpc?.captured === undefined || !mpc.feasible || site.demandScale === 0 || site.resources.length === 0)
     return undefined;
-  const stage = "Valuing a forecast";
   const input = { site: withPerfectForecasts(site), rating, controller: "mpc" as const };
-  const { operation, fallback } = await context.run(operateTask, input, (done) =>
-    context.progress({ stage, done, total: 1 }),
-  );
+  const { operation, fallback } = await context.run(operateTask, input);
   if (fallback || operation.breaches.length > 0) return undefined;
   return {
     captured: capturedBy(results, operation.operatingCost) ?? 0,

@@ -1,12 +1,13 @@
-import type { Tick } from "../../core/context.js";
+import { partOf, type Tick } from "../../core/context.js";
 import { fixToZero, type ZeroFixing } from "../../numerics/complementarity.js";
+import { LinearProgram } from "../../numerics/linear-program.js";
 import type { Basis } from "../../numerics/lp-solver.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
 import type { Rating } from "../rating.js";
 import { Simulator } from "../simulator.js";
 import type { Site } from "../site.js";
 import { sliceWindow, type Window } from "../window.js";
-import { commit } from "./commitment.js";
+import { commit, commitByBranching } from "./commitment.js";
 import { addHeat, type HeatTerms } from "./heat-block.js";
 import { type OneWay, runOneWay } from "./one-way.js";
 import { peakBoundsKw, withClearance } from "./peak-bounds.js";
@@ -55,28 +56,36 @@ export interface HeatedPass {
 }
 
 /** Makes a relaxed solution one that can be run. Units are committed again if they leant on energy that may not be wasted. */
-function settle(
+async function settle(
   solver: DispatchSolver,
   problem: DispatchProblem,
   window: Window,
   relaxed: Solved,
   thorough: boolean,
   dataSteps: number,
-): OneWay {
+  tick: Tick,
+): Promise<OneWay> {
   const { lp, resources } = problem;
   const free = resources.some(({ commitment }) => commitment)
     ? { lower: lp.lower.slice(), upper: lp.upper.slice() }
     : undefined;
-  const effort = dataSteps > MAX_BRANCHED_STEPS ? "once" : thorough ? "branched" : "twice";
-  const round = (start: Solved): OneWay =>
-    runOneWay(solver, problem, window, commit(solver, problem, window, start, effort), thorough);
-  const first = round(relaxed);
+  const isLong = dataSteps > MAX_BRANCHED_STEPS;
+  const round = async (start: Solved, tick: Tick): Promise<OneWay> => {
+    const committing = free ? 0.9 : 0;
+    await tick(0);
+    const committed =
+      thorough && !isLong
+        ? await commitByBranching(solver, problem, window, start, partOf(tick, 0, committing))
+        : commit(solver, problem, window, start, isLong ? "once" : "twice");
+    return runOneWay(solver, problem, window, committed, thorough, partOf(tick, committing, 1));
+  };
+  const first = await round(relaxed, partOf(tick, 0, 0.9));
   if (!free) return first;
   if (first.closed.length === 0) return { ...first, bound: relaxed.objective };
   lp.lower.set(free.lower);
   lp.upper.set(free.upper);
   for (const closure of first.closed) if (closure.penalty === undefined) fixToZero(lp, closure);
-  const second = round(solver.solve(lp, first.basis));
+  const second = await round(solver.solve(lp, first.basis), partOf(tick, 0.9, 1));
   const best = second.objective < first.objective ? { ...second, closed: [...first.closed, ...second.closed] } : first;
   return { ...best, bound: relaxed.objective };
 }
@@ -98,6 +107,8 @@ export async function foresightPass(
   const boundsKw = peakBoundsKw(simulator);
   const assumedKw =
     (heated?.cheapest ?? options.start)?.assumedKw ?? (spans.length > 1 ? withClearance(boundsKw) : boundsKw);
+  // Each span is built in the memory of the last.
+  const lp = new LinearProgram();
   // The warm-up week is solved under a peak that it never reaches, since a binding peak does not repeat.
   const build = (window: Window, isWarmUp = false): DispatchProblem => {
     const expectedPeakKw = (c: number, m: number): number => (isWarmUp ? 10 * rating.kva : boundsKw[c][m]);
@@ -107,6 +118,7 @@ export async function foresightPass(
       expectedPeakKw,
       isWarmUp,
       assumedKw,
+      lp: isWarmUp ? undefined : lp,
     });
   };
   const pass = {
@@ -121,8 +133,8 @@ export async function foresightPass(
 
   for (const [s, { from, to, horizon }] of spans.entries()) {
     const window = sliceWindow(site.data, from, horizon);
+    lp.clear();
     const problem = build(window);
-    const { lp } = problem;
 
     let start = options.start?.bases[s];
     let excess: readonly number[] = [];
@@ -141,13 +153,14 @@ export async function foresightPass(
       for (const [m, billed] of byMonth)
         pass.floorSavings[c][m] += lp.cost[billed] - (relaxed.reducedCosts?.[billed] ?? 0);
     }
-    const { values, basis, closed, objective, bound } = settle(
+    const { values, basis, closed, objective, bound } = await settle(
       solver,
       problem,
       window,
       relaxed,
       !heated,
       site.data.steps,
+      partOf(tick, (0.9 * from + 0.1 * to) / site.data.steps, to / site.data.steps),
     );
     pass.integerGap += (Math.max(0, objective - bound) * (to - from)) / window.steps;
     simulator.run({ decide: (action) => readAction(problem, values, simulator.t - from, action) }, to);

@@ -1,3 +1,4 @@
+import { partOf, type Tick } from "../../core/context.js";
 import { bisect } from "../../numerics/bisect.js";
 import { evaluate, LinearProgram } from "../../numerics/linear-program.js";
 import { clamp, maximum } from "../../numerics/vectors.js";
@@ -18,6 +19,8 @@ const WEIGHT = { forbiddenExport: 1e7, unserved: 1e5, peak: 1e4, stored: 1e-2, g
 
 /** The peak of the warm-up week, which must not bind, since a binding peak does not repeat. */
 const UNREACHED_KW = 1e7;
+
+const HALVINGS = 7;
 
 interface PeakProblem {
   readonly lp: LinearProgram;
@@ -62,7 +65,13 @@ function peakProblem(
 }
 
 /** The peak that is reached when each span keeps as low as it can, but no lower than `atLeastKw`. */
-function peakOverSpans(solver: DispatchSolver, site: Site, resources: readonly Resource[], atLeastKw: number): number {
+async function peakOverSpans(
+  solver: DispatchSolver,
+  site: Site,
+  resources: readonly Resource[],
+  atLeastKw: number,
+  tick: Tick,
+): Promise<number> {
   let peakKw = atLeastKw;
   const starts = new WeeklyStarts(solver);
   const states = initialStates(resources);
@@ -82,6 +91,7 @@ function peakOverSpans(solver: DispatchSolver, site: Site, resources: readonly R
       }
       if (switching) states[r].set(initialState);
     });
+    await tick(to / site.data.steps);
   }
   return peakKw;
 }
@@ -111,7 +121,7 @@ function holdsByRefilling({ data, exportLimitKw }: Site, resources: readonly Sit
 }
 
 /** The lowest peak of import that any schedule can reach, knowing all the data in advance. */
-export function minPeakKw(solver: DispatchSolver, site: Site): number {
+export async function minPeakKw(solver: DispatchSolver, site: Site, tick: Tick): Promise<number> {
   const resources = resourcesOf(site);
   const leastKw = Math.max(0, maximum(reachOf(resources, site.data).lowKw));
   if (resources.length === 0 || holdsByRefilling(site, resources, leastKw)) return leastKw;
@@ -121,10 +131,16 @@ export function minPeakKw(solver: DispatchSolver, site: Site): number {
   const reservoirs = resources.filter(({ reservoir }) => reservoir);
   if (reservoirs.length === 1 && reservoirs[0].storage && refills(0))
     return unflexedKw - bisect(0, unflexedKw - leastKw, 32, refills);
-  const reachedKw = peakOverSpans(solver, site, resources, leastKw);
-  if (spansOf(site).length === 1 || resources.every(({ yearlyKwh }) => yearlyKwh === undefined)) return reachedKw;
+  const isSearched = spansOf(site).length > 1 && resources.some(({ yearlyKwh }) => yearlyKwh !== undefined);
+  const passes = isSearched ? 1 + HALVINGS : 1;
+  const peakAtLeast = (kw: number, pass: number): Promise<number> =>
+    peakOverSpans(solver, site, resources, kw, partOf(tick, pass / passes, (pass + 1) / passes));
+  let [lowKw, highKw] = [leastKw, await peakAtLeast(leastKw, 0)];
   // Early spans spend a yearly allowance on peaks lower than the year's, so the level that lasts has to be searched for.
-  const holds = (cutKw: number): boolean =>
-    peakOverSpans(solver, site, resources, reachedKw - cutKw) <= reachedKw - cutKw + 1e-6;
-  return reachedKw - bisect(0, reachedKw - leastKw, 7, holds);
+  for (let pass = 1; pass < passes && highKw > lowKw + 1e-6; pass++) {
+    const kw = (lowKw + highKw) / 2;
+    if ((await peakAtLeast(kw, pass)) <= kw + 1e-6) highKw = kw;
+    else lowKw = kw;
+  }
+  return highKw;
 }

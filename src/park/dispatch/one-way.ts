@@ -1,3 +1,4 @@
+import type { Tick } from "../../core/context.js";
 import {
   addConvexHull,
   type ComplementaryPair,
@@ -37,29 +38,31 @@ function violationsIn(pairs: readonly ComplementaryPair[], values: Float64Array,
 }
 
 /** Resolves each cluster of violations by branch and bound, in `values`, and returns every choice that was made. */
-function branch(
+async function branch(
   solver: DispatchSolver,
-  problem: DispatchProblem,
+  { lp }: DispatchProblem,
   pairs: ComplementaryPair[],
   window: Window,
   values: Float64Array,
-): Choice[] {
+  tick: Tick,
+): Promise<Choice[]> {
   const reach = Math.ceil(NEIGHBOURHOOD_HOURS / window.hours[0]);
-  return solver.withOwn(BRANCHING, (mip) =>
-    clusters(violationsIn(pairs, values, 0, window.steps), reach, window.steps).flatMap(({ marks, range }) => {
-      const [first, last] = [marks[0].t, marks[marks.length - 1].t];
+  const all: Choice[] = [];
+  for (const { marks, range } of clusters(violationsIn(pairs, values, 0, window.steps), reach, window.steps)) {
+    const [first, last] = [marks[0].t, marks[marks.length - 1].t];
 
-      // Closing one side can cause another violation nearby, which then gets a binary too.
-      const choices: Choice[] = [];
-      let open = violationsIn(pairs, values, first, last + 1);
-      for (let round = 0; round < 3 && open.length > 0; round++) {
-        choices.push(...open);
-        if (!enforceComplementarity(mip, problem.lp, values, range, choices)) break;
-        open = violationsIn(pairs, values, range.from, last + 1);
-      }
-      return choices;
-    }),
-  );
+    // Closing one side can cause another violation nearby, which then gets a binary too.
+    const choices: Choice[] = [];
+    let open = violationsIn(pairs, values, first, last + 1);
+    for (let round = 0; round < 3 && open.length > 0; round++) {
+      await tick(first / window.steps);
+      choices.push(...open);
+      if (!solver.withOwn(BRANCHING, (mip) => enforceComplementarity(mip, lp, values, range, choices))) break;
+      open = violationsIn(pairs, values, range.from, last + 1);
+    }
+    all.push(...choices);
+  }
+  return all;
 }
 
 /**
@@ -68,13 +71,14 @@ function branch(
  * than import costs. Limiting such steps to what taking turns could do gives the bound. Directions are chosen by
  * branch and bound, or by rounding that solution, and the whole problem is solved with them fixed.
  */
-export function runOneWay(
+export async function runOneWay(
   solver: DispatchSolver,
   problem: DispatchProblem,
   window: Window,
   solved: Solved,
   thorough: boolean,
-): OneWay {
+  tick: Tick,
+): Promise<OneWay> {
   const { lp } = problem;
   const pairs = [problem.exchange.exclusive, ...problem.resources.flatMap(({ exclusive }) => exclusive ?? [])];
   const closed: ZeroFixing[] = [];
@@ -87,10 +91,11 @@ export function runOneWay(
   lp.truncate(variables, rows);
   const branches = thorough && found.length <= BRANCHED.count + BRANCHED.share * window.steps;
   let latest = branches ? solved : { ...tightened, basis: solved.basis };
-  if (branches) found = branch(solver, problem, pairs, window, latest.values);
+  if (branches) found = await branch(solver, problem, pairs, window, latest.values, tick);
   // A step that only its hull row kept one way needs fixing too.
   else found = [...found, ...violationsIn(pairs, latest.values, 0, window.steps)];
   while (found.length > 0) {
+    await tick(1);
     for (const pair of pairs) {
       const steps = new Set(found.flatMap((choice) => (choice.pair === pair ? choice.t : [])));
       for (const fixing of sumUpRounding(

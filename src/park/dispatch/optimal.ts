@@ -1,4 +1,4 @@
-import { noTick, type Tick } from "../../core/context.js";
+import { noTick, partOf, type Tick } from "../../core/context.js";
 import { clamp, maximum, mean, sum } from "../../numerics/vectors.js";
 import { exceeds } from "../assess.js";
 import type { Rating, ThermalLimits } from "../rating.js";
@@ -107,9 +107,9 @@ export async function optimalDispatch(
   // The number of passes is not known, so each counts for most of what is left.
   let left = 1;
   const solve = (start?: ForesightStart, heated?: HeatedPass): Promise<Pass> => {
-    const [before, share] = [1 - left, 0.6 * left];
+    const [before, share] = [1 - left, 0.85 * left];
     left -= share;
-    return foresightPass(solver, site, rating, { ...options, start }, (done) => tick(before + share * done), heated);
+    return foresightPass(solver, site, rating, { ...options, start }, partOf(tick, before, before + share), heated);
   };
   const cheapest = await withRatchets(await solve(options.start), solve);
   const isOverloaded = exceeds(maximum(cheapest.simulator.trace.loading), rating.peakLoading);

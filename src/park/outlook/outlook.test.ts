@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { planSmall, series } from "../../../test/support/park.js";
+import { highestHeld } from "./spare-growth.js";
 
 const unit = (kva, cost) => ({ kva, cost, noLoadLossKw: 1e-9, loadLossKw: 0 });
 const steady = { load: series(24 * 14, () => 100) };
@@ -102,4 +103,24 @@ test("a battery is bought when it saves more transformer than its wear costs", a
     annualisedCost: expect.closeTo(5000 / life, 3),
   });
   expect(run("rule").totalCost - run("rule").operatingCost).toBeCloseTo(5000 / life, 3);
+});
+
+test("the search for room to grow finds the last percentage that holds, whatever the loading suggests", async () => {
+  const guides = {
+    proportional: (percent, limit) => (100 + percent) / (100.5 + limit),
+    clipped: (percent, limit) => (percent > limit ? 1 + (percent - limit) / 150 : Math.min(1, 0.6 + percent / 50)),
+    "another limit binds": (percent) => (100 + percent) / 1500,
+    none: () => 0,
+  };
+  for (const [name, use] of Object.entries(guides)) {
+    for (const [limit, ceiling] of [[10], [11, 10], [37, 37], [37, 80], [233], [900]]) {
+      let runs = 0;
+      const run = async (percent) => {
+        runs++;
+        return { holds: percent <= limit, use: use(percent, limit) };
+      };
+      expect(await highestHeld(10, run, [], ceiling)).toBe(limit);
+      expect(runs).toBeLessThanOrEqual(name === "proportional" ? 3 : 17);
+    }
+  }
 });

@@ -1,4 +1,4 @@
-import { type Context, type Task, withProgress } from "../../core/context.js";
+import { type Context, noTick, partOf, type Task, withProgress } from "../../core/context.js";
 import { type Random, seededRandom } from "../../numerics/random.js";
 import { type Candidate, ratingOf } from "../candidates.js";
 import { proxyController } from "../choice.js";
@@ -54,11 +54,14 @@ interface RiskInput {
 /** Whether each size breaks a limit in one resampled year, which is the same for all sizes. */
 export const riskTask: Task<RiskInput, boolean[]> = {
   name: "parkRisk.year",
-  async run({ site, loadSpread, seed, runs }) {
+  async run({ site, loadSpread, seed, runs }, tick = noTick) {
     const year = resampled(site, loadSpread, seededRandom(seed));
     const broken: boolean[] = [];
-    for (const run of runs) {
-      const { operation } = await operateTask.run({ site: year, ...run });
+    for (const [i, run] of runs.entries()) {
+      const { operation } = await operateTask.run(
+        { site: year, ...run },
+        partOf(tick, i / runs.length, (i + 1) / runs.length),
+      );
       broken.push(
         operation.breaches.some(({ limit }) => ["loading", "heat", "import", "breaker", "unserved"].includes(limit)),
       );

@@ -1,10 +1,9 @@
 import { type Context, counter } from "../../core/context.js";
 import type { Candidate } from "../candidates.js";
-import { uncontrolledBreach } from "../checks.js";
 import { choose, deciding } from "../choice.js";
 import type { ControllerName } from "../controllers.js";
-import { isRuledOut, judge, probe, type Trial } from "../judge.js";
-import type { CandidateResult, Choice, Lifetime, ParkPlan, SpareGrowth } from "../result.js";
+import { isRuledOut, judge, type Trial } from "../judge.js";
+import type { CandidateResult, Choice, Lifetime, ParkPlan } from "../result.js";
 import type { ParkStudy } from "../study.js";
 import { lifetimeOf } from "./lifetime.js";
 
@@ -56,54 +55,6 @@ export async function overloadOf(
   );
   const { nearTies: _, ...selection } = await selectSize(context, relaxed, candidates, rerun, growth);
   return { peakLoading: OVERLOAD, ...selection };
-}
-
-const MAX_GROWTH_PERCENT = 900;
-
-/** The highest whole percentage from `good` on that `holds`, by doubling and bisection. `guesses` are tried first. */
-async function highestHeld(
-  good: number,
-  holds: (percent: number) => Promise<boolean>,
-  guesses: readonly number[] = [],
-): Promise<number> {
-  let [low, high] = [good, Infinity];
-  while (high - low > 1 && low < MAX_GROWTH_PERCENT) {
-    const percent =
-      guesses.find((guess) => guess > low && guess < high && guess <= MAX_GROWTH_PERCENT) ??
-      (high < Infinity ? (low + high) >> 1 : Math.min(MAX_GROWTH_PERCENT, Math.max(16, 2 * low)));
-    if (await holds(percent)) low = percent;
-    else high = percent;
-  }
-  return low;
-}
-
-/** The largest load growth that a size holds, in whole percentages. `peakLoading` is its loading today. */
-export async function spareGrowth(
-  context: Context,
-  trial: Trial,
-  candidate: Candidate,
-  controller: ControllerName,
-  peakLoading: number,
-): Promise<SpareGrowth> {
-  // A unit that is bought has passed the check at the required growth, but that check leaves the connection out.
-  const good = candidate.existing || trial.site.connection ? 0 : Math.floor(100 * trial.spareGrowth + 1e-9);
-  // The outage that leaves nothing to control is quick to run, and is usually what limits the growth.
-  const firm = await highestHeld(
-    good,
-    async (percent) => !(await uncontrolledBreach(context, trial, candidate, 1 + percent / 100)),
-  );
-  let limitedBy: SpareGrowth["limitedBy"] = [];
-  const holds = async (percent: number): Promise<boolean> => {
-    const { feasible, brokenLimits } = await probe(context, trial, candidate, controller, 1 + percent / 100);
-    if (!feasible) limitedBy = brokenLimits;
-    return feasible;
-  };
-  // Otherwise the answer is usually near the growth that takes today's peak to the limit.
-  const near = [0.92, 1.04].map((share) => Math.round(100 * ((share * trial.limits.peakLoading) / peakLoading - 1)));
-  const atOutage = firm < MAX_GROWTH_PERCENT ? [firm, firm + 1] : [];
-  const guesses = firm < near[1] ? [...atOutage, ...near] : [...near, ...atOutage];
-  const held = await highestHeld(good, holds, guesses);
-  return { loadGrowth: held / 100, controller, limitedBy };
 }
 
 /** The choice for today's load under each allowed peak loading. `own` is the one under the study's. */
