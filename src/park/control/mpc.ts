@@ -205,7 +205,7 @@ export class MpcController {
     action.spillKw = 0;
     const plannedKw = batteries?.pool.members.length === resources.length ? 0 : this.follow(action, t);
     if (batteries) {
-      const levelKw = batteries.decide(action, guard.easyKw);
+      const levelKw = batteries.decide(action, guard);
       spillByPrice(this.simulator, action);
       guard.correct(action, levelKw);
     }

@@ -89,9 +89,14 @@ export class Reserve {
     return false;
   }
 
+  /** The least energy with which reservoir `r` must end `hour`. −∞ means none. */
+  floorKwh(r: number, hour: number): number {
+    return this.floors[r]?.[hour] ?? -Infinity;
+  }
+
   /** Fills `floors` for a step that ends in `hour` with a net load of `netKw`. −∞ means none. */
   floorsAt(hour: number, netKw: number, floors: Float64Array): void {
-    for (let r = 0; r < floors.length; r++) floors[r] = this.floors[r]?.[hour] ?? -Infinity;
+    for (let r = 0; r < floors.length; r++) floors[r] = this.floorKwh(r, hour);
     if (this.ramping.length === 0) return;
     const nextHour = (hour + 1) % 24;
     const worstKw = this.stress.netAfterKw(nextHour, netKw);

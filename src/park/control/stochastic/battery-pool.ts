@@ -2,6 +2,7 @@ import { lowestLevelKw, powerToReach, storedAfter } from "../../../equipment/sto
 import { bisect } from "../../../numerics/bisect.js";
 import { clamp, sum } from "../../../numerics/vectors.js";
 import type { Action, Simulator } from "../../simulator.js";
+import type { Reserve } from "../reserve.js";
 
 /** A site's batteries as one. Energy counts from the lowest state of charge. */
 export class BatteryPool {
@@ -31,6 +32,11 @@ export class BatteryPool {
 
   get storedKwh(): number {
     return this.members.reduce((kwh, r, b) => kwh + this.simulator.states[r][0] - this.floorsKwh[b], 0);
+  }
+
+  /** The part of its energy that `reserve` keeps at the end of an hour of the day. */
+  reservedKwh(reserve: Reserve, hour: number): number {
+    return this.members.reduce((kwh, r, b) => kwh + Math.max(0, reserve.floorKwh(r, hour) - this.floorsKwh[b]), 0);
   }
 
   /** The range of its power in the next step. */

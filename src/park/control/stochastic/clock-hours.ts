@@ -45,7 +45,10 @@ export class ClockHours {
   }
 }
 
-export const DAY_KINDS = 3;
+/** A slot is an hour of the day on a weekday, a Saturday or a Sunday. */
+export const SLOTS = 3 * 24;
+/** A forecast covers the present clock hour and the next 23. */
+export const LEADS = 24;
 
 /** 0 for Monday to Friday, 1 for Saturday, 2 for Sunday. */
 export function kindOfDay(localMinute: number): number {

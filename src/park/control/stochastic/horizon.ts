@@ -1,9 +1,10 @@
 import { maximum, minimum } from "../../../numerics/vectors.js";
 import type { Simulator } from "../../simulator.js";
+import type { Guard } from "../guard.js";
 import { surplusPrice } from "../rule.js";
 import type { BatteryPool } from "./battery-pool.js";
+import { LEADS } from "./clock-hours.js";
 import { NODE, nodeLoadsKw, nodeSwingsKw, transitions } from "./lattice.js";
-import { LEADS } from "./load-model.js";
 import type { OtherResources } from "./other-resources.js";
 import type { PeakCost } from "./peak-cost.js";
 import type { PeakOutlook } from "./peak-outlook.js";
@@ -13,9 +14,20 @@ import type { PeakAxis } from "./value-function.js";
 /** Day-ahead prices for tomorrow are known from 13:00. Before then a plan ends at midnight, and until 20:00 at 08:00. */
 export const EXTENSIONS = { night: 13, nextDay: 20 };
 /** The most points on each peak's grid, by the number of peaks in the state. */
-const PEAK_POINTS = [0, 14, 6, 4, 3];
+const PEAK_POINTS = [0, 11, 5, 4, 3];
 /** The points of a peak's grid are no closer than this share of the batteries' power. */
 const FINEST_SPACING = 0.04;
+/**
+ * An hour is calm if a rare load leaves this share of the batteries' power to the peak and does not turn to export.
+ * After so many of them, the forecast's error is taken as forgotten.
+ */
+const CALM_MARGIN = 0.2;
+const CALM_HOURS = 3;
+/** The chance in each hour of a spike that the forecast's nodes do not hold. Its size is exponentially distributed. */
+const SPIKE_CHANCE = 0.003;
+/** Its mean is this many of the next hour's standard deviations, and at least this share of the batteries' power. */
+const SPIKE_SCORE = 1.5;
+const LEAST_SPIKE = 0.15;
 
 /** What the batteries' plan draws on. */
 export interface Planning {
@@ -59,8 +71,8 @@ function endPriceOf({ simulator, pool, outlook: { hours } }: Planning, from: num
   return Math.max(0, (0.99 * (price + pool.costPerKwh)) / pool.chargeEfficiency);
 }
 
-/** The horizon from clock hour `from`, in which the batteries do not charge above an import of `limitKw`. */
-export function horizonFrom(planning: Planning, from: number, limitKw: number): Horizon {
+/** The horizon from clock hour `from`, within the guard's import limit and reserve. */
+export function horizonFrom(planning: Planning, from: number, { easyKw, limitReserve }: Guard): Horizon {
   const { pool, others, outlook } = planning;
   const { hours, model } = outlook;
   const { site } = hours;
@@ -81,24 +93,43 @@ export function horizonFrom(planning: Planning, from: number, limitKw: number): 
     .sort((a, b) => b.pricePerKw - a.pricePerKw)
     .slice(0, PEAK_POINTS.length - 1);
 
+  let calmHours = CALM_HOURS;
   const stages = forecasts.map(({ forecast, loadsKw, swingsKw }, k): Stage => {
     const h = from + k;
     const [buyPrice, sellPrice] = [hours.mean(data.buyPrice, h), surplusPrice(site, hours.mean(data.sellPrice, h))];
     // Where export earns more than import costs, the stage gets the price of its expected side, to stay convex.
     const onePrice = sellPrice > buyPrice ? (loadsKw[NODE.mean] < 0 ? sellPrice : buyPrice) : undefined;
-    const unplanned = outlook.peaks.filter((peak) => !peaks.includes(peak) && outlook.counts(peak, h));
+    const counted = outlook.peaks.filter((peak) => outlook.counts(peak, h));
+    let [levelKw, chargeLimitKw, pricePerKw] = [Infinity, easyKw, 0];
+    for (const peak of counted) {
+      levelKw = Math.min(levelKw, peak.levelKw);
+      pricePerKw += peak.pricePerKw;
+      if (!peaks.includes(peak)) chargeLimitKw = Math.min(chargeLimitKw, peak.levelKw);
+    }
+    const isCalm =
+      loadsKw[NODE.rare] + swingsKw[NODE.rare] + CALM_MARGIN * pool.powerKw < levelKw &&
+      loadsKw[0] * loadsKw[NODE.high] > 0;
+    calmHours = isCalm ? calmHours + 1 : 0;
+    const isQuiet = calmHours >= CALM_HOURS;
+    const stepErrorKw = Math.hypot(model.errors.usualKw(hours.slots[h], 1), forecast.noiseKw);
+    const spikeKw = Math.max(LEAST_SPIKE * pool.powerKw, SPIKE_SCORE * stepErrorKw);
     return {
       hours: (hours.edges[h + 1] - hours.edges[h]) * data.hours[0],
       loadsKw,
       swingsKw,
-      transitions: transitions(forecast.upKw > 1e-6 ? forecast.correlation : 0),
+      transitions: transitions(forecast.upKw > 1e-6 && !isQuiet ? forecast.correlation : 0),
+      isQuiet,
       buyPrice: onePrice ?? buyPrice,
       sellPrice: onePrice ?? sellPrice,
       exportLimitKw: site.exportLimitKw,
-      chargeLimitKw: Math.min(limitKw, ...unplanned.map(({ levelKw }) => levelKw)),
-      peaks: peaks.reduce((bits, peak, d) => bits | (Number(outlook.counts(peak, h)) << d), 0),
+      chargeLimitKw,
+      peaks: peaks.reduce((bits, peak, d) => bits | (Number(counted.includes(peak)) << d), 0),
       backupKw: others.backupKw(hours.edges[h], forecast.meanKw),
       backupPremium: Math.max(0, others.backupCostPerKwh - buyPrice),
+      reserveKwh: pool.reservedKwh(limitReserve, hours.slots[h] % 24),
+      levelKw,
+      spikeKw,
+      spikeCost: SPIKE_CHANCE * pricePerKw * spikeKw,
     };
   });
   const axes = peaks.map((peak) =>

@@ -4,7 +4,7 @@ import type { HourForecast } from "./load-model.js";
 /** The forecast error takes these values, in standard deviations. The upper tail sets the peak, so it reaches further. */
 const SCORES = [-1.5, -0.6, 0, 0.6, 1.3, 2.2, 3.4, 5.2];
 export const NODES = SCORES.length;
-export const NODE = { low: 1, mean: 2, high: 4, worst: 7 };
+export const NODE = { low: 1, mean: 2, high: 4, rare: 5, worst: 7 };
 /** Scores above 1 are stretched by this times the square of their excess. */
 const TAIL = 0.1;
 /** The growth of the swing for each standard deviation above the mean. */
@@ -33,9 +33,13 @@ export function nodeLoadsKw({ meanKw, upKw, downKw }: HourForecast, lessKw: numb
   return SCORES.map((z) => meanKw - lessKw + (z < 0 ? z * downKw : (z + TAIL * Math.max(0, z - 1) ** 2) * upKw));
 }
 
-/** The swing within the hour at each node. High hours also swing more. */
-export function nodeSwingsKw({ swingKw, noiseKw }: HourForecast): number[] {
-  return SCORES.map((z) => swingKw + noiseKw * SWING_PER_SCORE * Math.max(0, z));
+/** The swing within the hour, when its mean is `score` standard deviations high. High hours also swing more. */
+export function swingAtKw({ swingKw, noiseKw }: HourForecast, score: number): number {
+  return swingKw + noiseKw * SWING_PER_SCORE * Math.max(0, score);
+}
+
+export function nodeSwingsKw(forecast: HourForecast): number[] {
+  return SCORES.map((z) => swingAtKw(forecast, z));
 }
 
 const CORRELATION_STEPS = 50;

@@ -1,64 +1,30 @@
 import { OnlineRidge } from "../../../numerics/online-ridge.js";
-import { clamp } from "../../../numerics/vectors.js";
-import type { Site } from "../../site.js";
 import { netLoadKw } from "../../window.js";
-import { type ClockHours, DAY_KINDS } from "./clock-hours.js";
+import { AnalogueDays, KIND_LEAD } from "./analogue-days.js";
+import { type ClockHours, LEADS, SLOTS } from "./clock-hours.js";
+import { ForecastErrors } from "./forecast-errors.js";
+import { Profile } from "./profile.js";
+import { WithinHour } from "./within-hour.js";
 
-/** The forecast covers the present clock hour and the next 23. */
-export const LEADS = 24;
-const FEATURES = 7;
-const SLOTS = 24 * DAY_KINDS;
+const FEATURES = 11;
 const WEEK = 168;
-/** The weight of the latest like day in the usual profile. */
-const PROFILE_RATE = 0.15;
-/** Its weight in the spread of the errors. */
-const SPREAD_RATE = 0.05;
+/** The regression of all hours is pulled towards the prior with the weight of this many hours. */
+const RIDGE_HOURS = 25;
+/** After four weeks it has samples enough, and takes one hour in this many. */
+const POOLED_STRIDE = 5;
 /** Each hour's regression is pulled towards that of all hours with the weight of this many days. */
 const RIDGE_DAYS = 16;
 /** An error beyond this many mean absolute errors gets less weight. */
 const HUBER_LIMIT = 2;
-/** Errors are correlated at this lag, in hours, so that hourly noise does not hide an error that lasts all day. */
-const CORRELATION_LAG = 2;
-/** σ / E[max(0, e)] for a normal error e. */
-const SIGMA_PER_MEAN_EXCESS = Math.sqrt(2 * Math.PI);
+/** This share of the day's highest renewable output damps its relative error around dawn and dusk. */
+const DAWN_SHARE = 0.3;
 
-/** Exponentially weighted means, which are plain means while their samples are few. */
-class RunningMeans {
-  readonly values: Float64Array;
-  readonly counts: Float64Array;
-
-  constructor(
-    size: number,
-    private readonly rate: number,
-  ) {
-    this.values = new Float64Array(size);
-    this.counts = new Float64Array(size);
-  }
-
-  add(i: number, value: number): void {
-    this.values[i] += Math.max(this.rate, 1 / ++this.counts[i]) * (value - this.values[i]);
-  }
-}
-
-/** The usual value in each slot. An outlier such as a holiday moves it no more than an ordinary departure. */
-class Profile {
-  private readonly usual = new RunningMeans(SLOTS + 24, PROFILE_RATE);
-  private readonly departure = new RunningMeans(SLOTS + 24, PROFILE_RATE);
-
-  at(slot: number, otherwise: number): number {
-    const { values, counts } = this.usual;
-    return counts[slot] ? values[slot] : counts[SLOTS + (slot % 24)] ? values[SLOTS + (slot % 24)] : otherwise;
-  }
-
-  add(slot: number, value: number): void {
-    for (const cell of [slot, SLOTS + (slot % 24)]) {
-      const usual = this.usual.values[cell];
-      const limit = this.usual.counts[cell] < 4 ? Infinity : 2 * this.departure.values[cell];
-      if (this.usual.counts[cell]) this.departure.add(cell, Math.abs(value - usual));
-      this.usual.add(cell, clamp(value, usual - limit, usual + limit));
-    }
-  }
-}
+/** By lead, the coefficients before anything is learned: a residual fades, and gives way to the last day's. */
+const PRIORS = Array.from({ length: LEADS }, (_, lead) => {
+  const [fast, medium, slow] = [0.8, 0.85, 0.9].map((rate) => rate ** lead);
+  const [daily, likeDay] = [0.8, 0.7].map((rate) => 0.2 * (1 - rate ** (lead + 1)));
+  return Float64Array.of(0.7 * fast, 0.15 * medium, 0.1 * slow, daily, likeDay, 0, 0, 0, 0, 0.7 * slow, 0.2);
+});
 
 /** The distribution of one hour's net load. */
 export interface HourForecast {
@@ -74,23 +40,35 @@ export interface HourForecast {
   readonly correlation: number;
 }
 
+function regression(lead: number, retention: number, penalty: number): OnlineRidge {
+  const ridge = new OnlineRidge(FEATURES, retention, penalty);
+  ridge.coefficients.set(PRIORS[lead]);
+  return ridge;
+}
+
+/** The mean of the user's forecast in hour `h`, where there is one. */
+function givenKw(hours: ClockHours, series: Float64Array | undefined, h: number, otherwise: number): number {
+  const kw = series ? hours.mean(series, h) : Number.NaN;
+  return Number.isNaN(kw) ? otherwise : kw;
+}
+
 /**
  * A probabilistic forecast of the hourly net load, issued at the first step of each hour. The baseline is the user's
- * forecast, or else the usual profile. A ridge regression for each hour of the day and lead corrects it by the recent
- * residuals, and the spread is that of the model's own out-of-sample errors.
+ * forecast, or else the usual profile. A ridge regression for each hour of the day and lead corrects it by the load's
+ * recent residuals, the analogue days and the renewables' relative error.
  */
 export class LoadModel {
+  readonly errors = new ForecastErrors();
+  readonly withinHour = new WithinHour();
   private readonly load = new Profile();
   private readonly renewable = new Profile();
-  private readonly pooled = Array.from({ length: LEADS }, () => new OnlineRidge(FEATURES, 0.9995, 10));
-  private readonly byHour = Array.from({ length: 24 * LEADS }, () => new OnlineRidge(FEATURES, 0.99, RIDGE_DAYS));
-  private readonly above = new RunningMeans(SLOTS * LEADS, SPREAD_RATE);
-  private readonly below = new RunningMeans(SLOTS * LEADS, SPREAD_RATE);
-  private readonly swing = new RunningMeans(SLOTS, 0.1);
-  private readonly noise = new RunningMeans(SLOTS, 0.1);
-  private readonly products = new RunningMeans(LEADS, 0.002);
-  private readonly squares = new RunningMeans(LEADS, 0.002);
+  private readonly analogues = new AnalogueDays();
+  private readonly pooled = Array.from({ length: LEADS }, (_, lead) => regression(lead, 0.9995, RIDGE_HOURS));
+  private readonly byHour = Array.from({ length: 24 * LEADS }, (_, i) => regression(i % LEADS, 0.99, RIDGE_DAYS));
+  /** The last week's hours: the residuals of the load and the renewables, and the renewables' baseline. */
   private readonly residuals = new Float64Array(WEEK);
+  private readonly renewableResiduals = new Float64Array(WEEK);
+  private readonly renewableBaselines = new Float64Array(WEEK);
   private readonly lastResidual = new Float64Array(SLOTS);
   /** The forecasts of the last `LEADS` hours, by origin and lead, until they are scored. */
   private readonly issued = {
@@ -98,16 +76,16 @@ export class LoadModel {
     features: new Float64Array(LEADS * LEADS * FEATURES),
     correctionKw: new Float64Array(LEADS * LEADS).fill(Number.NaN),
     baselineKw: new Float64Array(LEADS * LEADS),
-    score: new Float64Array(LEADS * LEADS),
   };
+  /** The renewables' baseline in the present hour. */
+  private renewableKw = 0;
   /** The number of completed hours. */
   private seen = 0;
-  private largestKw = 0;
 
   /** Takes in step `t`. Steps must come in order, but may pass from one site's hours to another's. */
   observe(hours: ClockHours, t: number): void {
     const h = hours.of[t];
-    this.largestKw = Math.max(this.largestKw, Math.abs(netLoadKw(hours.site.data, t)));
+    this.errors.largestKw = Math.max(this.errors.largestKw, Math.abs(netLoadKw(hours.site.data, t)));
     if (t === hours.edges[h]) this.issue(hours, h);
   }
 
@@ -118,121 +96,116 @@ export class LoadModel {
     const { data } = hours.site;
     const slot = hours.slots[h];
     const [loadKw, renewableKw] = [hours.mean(data.loadKw, h), hours.mean(data.renewableKw, h)];
-    for (let lead = 0; lead < Math.min(LEADS, this.seen + 1); lead++) this.score(slot, lead, loadKw - renewableKw);
-    const residualKw = loadKw - renewableKw - this.issued.baselineKw[(this.seen % LEADS) * LEADS];
-    this.residuals[this.seen++ % WEEK] = residualKw;
-    this.lastResidual[slot] = residualKw;
-    const netKw = (at: number): number => netLoadKw(data, at);
-    this.swing.add(slot, hours.swing(netKw, h) - givenSwingKw(hours, h));
-    this.noise.add(
-      slot,
-      hours.swing((at) => netKw(at) - givenKw(hours.site, at), h),
-    );
+    // On the first day there is no profile yet, so its errors say nothing of later ones.
+    for (let lead = 0; lead < (this.seen < 24 ? 1 : LEADS); lead++) this.score(slot, lead, loadKw - renewableKw);
+    const ring = this.seen % WEEK;
+    this.residuals[ring] = loadKw - this.renewableKw - this.issued.baselineKw[(this.seen % LEADS) * LEADS];
+    this.renewableResiduals[ring] = renewableKw - this.renewableKw;
+    this.renewableBaselines[ring] = this.renewableKw;
+    this.lastResidual[slot] = this.residuals[ring];
+    this.seen++;
+    this.withinHour.add(hours, h, loadKw - renewableKw);
+    this.analogues.add(slot, loadKw - renewableKw);
     this.load.add(slot, loadKw);
     this.renewable.add(slot, renewableKw);
   }
 
-  /** The standard deviation of the errors above the forecast for a slot, `lead` hours ahead. */
-  errorKw(slot: number, lead: number): number {
-    return SIGMA_PER_MEAN_EXCESS * this.above.values[slot * LEADS + lead];
-  }
-
   /** The latest forecast, which was issued in hour `h`, for the hour `lead` later. */
   forecast(hours: ClockHours, h: number, lead: number): HourForecast {
-    const { issued, above, below, products, squares } = this;
+    const { issued, errors, withinHour } = this;
     const at = (this.seen % LEADS) * LEADS + lead;
     const slot = hours.slots[h + lead];
-    const cell = slot * LEADS + lead;
-    // Until a slot has been seen a few times, its error may be a large part of the load.
-    const priorKw = lead === 0 ? 0 : (0.25 * this.largestKw) / (1 + above.counts[cell]) ** 2;
-    const next = Math.min(LEADS - 1, lead + CORRELATION_LAG);
-    const lagged = squares.values[next] > 0 ? products.values[next] / squares.values[next] : 0.7;
     return {
       meanKw: issued.baselineKw[at] + issued.correctionKw[at],
-      upKw: this.errorKw(slot, lead) + priorKw,
-      downKw: SIGMA_PER_MEAN_EXCESS * below.values[cell] + priorKw,
-      swingKw: Math.max(0, this.swing.values[slot] + givenSwingKw(hours, h + lead)),
-      noiseKw: this.noise.values[slot],
-      correlation: clamp(lagged, 0, 0.96) ** (1 / CORRELATION_LAG),
+      upKw: errors.upKw(slot, lead),
+      downKw: errors.downKw(slot, lead),
+      swingKw: withinHour.swingKw(hours, h + lead),
+      noiseKw: withinHour.noiseKw(slot),
+      correlation: errors.correlation(lead),
     };
   }
 
-  /** Issues the forecast of hour `h` again, after the user's forecast has changed. */
+  /** Issues the forecast of hour `h`, also again after the user's forecast has changed. */
   issue(hours: ClockHours, h: number): void {
     const { data, forecasts } = hours.site;
-    const { issued, residuals, seen } = this;
+    const { issued, residuals, analogues, lastResidual, seen } = this;
     const t = hours.edges[h];
-    const origin = seen % LEADS;
-    const hour = hours.slots[h] % 24;
-    const recent = (count: number): number => {
-      let total = 0;
-      for (let back = 1; back <= count; back++) total += residuals[(seen + WEEK - back) % WEEK];
-      return total / count;
-    };
-    const [lastHour, lastHours, lastDay] = [recent(1), recent(5), recent(24)];
-    const given = (series: Float64Array | undefined, at: number, otherwise: number): number => {
-      const kw = series ? hours.mean(series, at) : Number.NaN;
-      return Number.isNaN(kw) ? otherwise : kw;
-    };
-    issued.hour[origin] = hour;
+    const [origin, now] = [seen % LEADS, hours.slots[h]];
+    const [lastHour, lastHours, lastDay] = [1, 5, 24].map((count) => this.recent(residuals, count));
+    const kind = Math.floor(hours.slots[Math.min(hours.count - 1, h + KIND_LEAD)] / 24);
+    const hasAnalogues = analogues.search(now, kind, netLoadKw(data, t));
+    this.renewableKw = givenKw(hours, forecasts?.renewableKw, h, this.renewable.at(now, data.renewableKw[t]));
+    const [renewableNow, renewableDay] = this.renewableErrors(data.renewableKw[t]);
+    const x = issued.features;
+    issued.hour[origin] = now % 24;
     issued.correctionKw.fill(Number.NaN, origin * LEADS, (origin + 1) * LEADS);
     let latest = 0;
     for (let lead = 0; lead < LEADS && h + lead < hours.count; lead++) {
       const slot = hours.slots[h + lead];
       const at = origin * LEADS + lead;
-      const loadKw = this.load.at(slot, data.loadKw[t]);
-      const renewableKw = this.renewable.at(slot, data.renewableKw[t]);
-      const baselineKw =
-        given(forecasts?.loadKw, h + lead, loadKw) - given(forecasts?.renewableKw, h + lead, renewableKw);
-      if (lead === 0) latest = netLoadKw(data, t) - baselineKw;
-      const x = issued.features;
+      const usualLoadKw = this.load.at(slot, data.loadKw[t]);
+      const usualRenewableKw = this.renewable.at(slot, data.renewableKw[t]);
+      const renewableKw = givenKw(hours, forecasts?.renewableKw, h + lead, usualRenewableKw);
+      const baselineKw = givenKw(hours, forecasts?.loadKw, h + lead, usualLoadKw) - renewableKw;
+      if (lead === 0) latest = data.loadKw[t] - renewableKw - baselineKw - this.withinHour.offsetKw(hours, t);
       const first = at * FEATURES;
       x[first] = latest;
       x[first + 1] = lastHour;
       x[first + 2] = lastHours;
       x[first + 3] = lastDay;
-      x[first + 4] = this.lastResidual[slot];
+      x[first + 4] = lastResidual[slot];
       x[first + 5] = residuals[(seen + lead) % WEEK];
-      x[first + 6] = loadKw - renewableKw - baselineKw;
-      const { coefficients } = this.byHour[hour * LEADS + lead];
+      x[first + 6] = usualLoadKw - usualRenewableKw - baselineKw;
+      x[first + 7] = lastResidual[now];
+      x[first + 8] = hasAnalogues ? analogues.forecastKw[lead] - baselineKw : 0;
+      x[first + 9] = -renewableNow * renewableKw;
+      x[first + 10] = -renewableDay * renewableKw;
+      const { coefficients } = this.byHour[(now % 24) * LEADS + lead];
       let correctionKw = 0;
       for (let i = 0; i < FEATURES; i++) correctionKw += coefficients[i] * x[first + i];
       issued.baselineKw[at] = baselineKw;
-      issued.correctionKw[at] = lead === 0 && hours.edges[h + 1] === t + 1 ? latest : correctionKw;
+      issued.correctionKw[at] =
+        lead === 0 && hours.edges[h + 1] === t + 1 ? netLoadKw(data, t) - baselineKw : correctionKw;
     }
   }
 
+  private recent(ring: Float64Array, count: number): number {
+    let total = 0;
+    for (let back = 1; back <= count; back++) total += ring[(this.seen + WEEK - back) % WEEK];
+    return total / count;
+  }
+
+  /** The renewables' error as a share of their baseline: in the present step and the last hour, and over the last day. */
+  private renewableErrors(nowKw: number): [number, number] {
+    const { renewableResiduals: residuals, renewableBaselines: baselines, renewableKw } = this;
+    let topKw = renewableKw;
+    for (let slot = 0; slot < 24; slot++) topKw = Math.max(topKw, this.renewable.at(slot, 0));
+    const share = (errorKw: number, baselineKw: number, floor: number): number =>
+      topKw > 0 ? errorKw / (Math.abs(baselineKw) + floor * topKw) : 0;
+    return [
+      share(
+        nowKw - renewableKw + 2 * this.recent(residuals, 1),
+        renewableKw + 2 * this.recent(baselines, 1),
+        DAWN_SHARE,
+      ),
+      share(this.recent(residuals, 24), this.recent(baselines, 24), 0.05),
+    ];
+  }
+
   private score(slot: number, lead: number, netKw: number): void {
-    const { issued, above, below } = this;
+    const { issued } = this;
     const origin = (this.seen - lead) % LEADS;
     const at = origin * LEADS + lead;
     const residualKw = netKw - issued.baselineKw[at];
     const errorKw = residualKw - issued.correctionKw[at];
     if (Number.isNaN(errorKw)) return;
-    const cell = slot * LEADS + lead;
-    const usualKw = above.values[cell] + below.values[cell] + 1e-4 * this.largestKw + 1e-9;
     // Huber weights keep holidays and outages from setting the coefficients.
-    const weight = above.counts[cell] < 3 ? 0.5 : Math.min(1, (HUBER_LIMIT * usualKw) / Math.abs(errorKw));
+    const weight = Math.min(1, HUBER_LIMIT / this.errors.add(origin, slot, lead, errorKw));
+    if (this.seen - lead < 24) return;
     const pooled = this.pooled[lead];
-    pooled.add(issued.features, at * FEATURES, residualKw, weight);
+    if (this.seen < 4 * WEEK || (this.seen + lead) % POOLED_STRIDE === 0)
+      pooled.add(issued.features, at * FEATURES, residualKw, weight, PRIORS[lead]);
     const own = this.byHour[issued.hour[origin] * LEADS + lead];
     own.add(issued.features, at * FEATURES, residualKw, weight, pooled.coefficients);
-    issued.score[at] = clamp(errorKw / usualKw, -3, 3);
-    if (lead >= CORRELATION_LAG) {
-      const earlier = issued.score[at - CORRELATION_LAG];
-      this.products.add(lead, earlier * issued.score[at]);
-      this.squares.add(lead, (earlier ** 2 + issued.score[at] ** 2) / 2);
-    }
-    above.add(cell, Math.max(0, errorKw));
-    below.add(cell, Math.max(0, -errorKw));
   }
-}
-
-/** The part of step `t`'s net load that the user has forecast. */
-function givenKw({ forecasts }: Site, t: number): number {
-  return (forecasts?.loadKw?.[t] || 0) - (forecasts?.renewableKw?.[t] || 0);
-}
-
-function givenSwingKw(hours: ClockHours, h: number): number {
-  return hours.site.forecasts ? hours.swing((t) => givenKw(hours.site, t), h) : 0;
 }

@@ -8,9 +8,11 @@ import { addLogistic } from "./lattice.js";
 const POINTS = 64;
 const HISTORY_DAYS = 56;
 /** A day's weight falls by a factor of e in this time. */
-const MEMORY_DAYS = 14;
+const MEMORY_DAYS = 10;
 /** The kernel's width, as a share of the distance from the median day to the 85th percentile. */
-const BANDWIDTH = 0.4;
+const BANDWIDTH = 0.25;
+/** Days in a row share their weather, so each counts as this much of an independent one. */
+const DAY_WEIGHT = 0.6;
 /** However sure a higher peak seems, a kW costs at least this share of its price. */
 const LEAST_CHANCE = 0.05;
 /** A level that the month stays below with less than this chance counts as reached. */
@@ -99,7 +101,7 @@ export class PeakCost {
         for (const { score, weight } of DRIFT) {
           const at = clamp((kw - score * spreadKw) / step, 0, 2 * POINTS - 1);
           const log = (days - weekend) * interpolate(logCdfs[0], at) + weekend * interpolate(logCdfs[1], at);
-          chance += weight * Math.exp(log);
+          chance += weight * Math.exp(DAY_WEIGHT * log);
         }
         return chance;
       };

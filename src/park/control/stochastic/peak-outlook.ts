@@ -111,7 +111,7 @@ export class PeakOutlook {
       );
       const top = argMax(loadsKw);
       const lowestKw = this.pool.lowestLevelKw(loadsKw, data.hours[t]);
-      const errorKw = this.model.errorKw(hours.slots[hours.of[from + top]], DECISION_LEAD);
+      const errorKw = this.model.errors.usualKw(hours.slots[hours.of[from + top]], DECISION_LEAD);
       const missedKw = Math.min(MISSED_SHARE * (loadsKw[top] - lowestKw), errorKw) || 0;
       peak.addDay(lowestKw + missedKw, timeline.localMinutes[t]);
     }

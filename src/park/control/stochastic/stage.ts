@@ -9,6 +9,8 @@ export interface Stage {
   readonly swingsKw: readonly number[];
   /** From this stage's nodes to the next one's. */
   readonly transitions: Float64Array;
+  /** Whether the mean node stands for all, because the load's error changes nothing here and is forgotten after. */
+  readonly isQuiet: boolean;
   readonly buyPrice: number;
   /** The value of a kWh of surplus. */
   readonly sellPrice: number;
@@ -20,6 +22,13 @@ export interface Stage {
   /** What other resources can still give to hold a peak, and what a kWh of it costs above the buying price. */
   readonly backupKw: number;
   readonly backupPremium: number;
+  /** The energy that the guard keeps for the transformer's limits at the stage's end. */
+  readonly reserveKwh: number;
+  /** The lowest of the peaks that count the stage, as they stand. */
+  readonly levelKw: number;
+  /** A spike that no node holds: its mean size, and its cost an hour when nothing is left to meet it. */
+  readonly spikeKw: number;
+  readonly spikeCost: number;
 }
 
 /** E[max(0, load − level)] for a load that is uniform on mean ± swing. */
@@ -36,7 +45,7 @@ export function holdingKw(powerKw: number, meanKw: number, swingKw: number, leve
 /** The lowest import that the batteries can hold through a stage at `node`, starting with `storedKwh`. */
 export function holdableKw(pool: BatteryPool, stage: Stage, node: number, storedKwh: number): number {
   const swingKw = stage.swingsKw[node];
-  const availableKw = pool.kwToChange(-storedKwh, stage.hours);
+  const availableKw = pool.kwToChange(-Math.max(0, storedKwh - stage.reserveKwh), stage.hours);
   const cutKw = availableKw >= swingKw ? availableKw + swingKw : 2 * Math.sqrt(swingKw * availableKw);
   return stage.loadsKw[node] + swingKw - Math.min(pool.powerKw, cutKw);
 }
@@ -67,7 +76,8 @@ export class StageCost {
   build(stage: Stage, node: number, levelKw: number): void {
     const { pool, lengthsKwh, slopes } = this;
     const { powerKw } = pool;
-    const [loadKw, swingKw] = [stage.loadsKw[node], stage.swingsKw[node]];
+    const loadKw = stage.loadsKw[node];
+    const swingKw = stage.swingsKw[node];
     const neededKw = levelKw === Infinity ? -powerKw : holdingKw(powerKw, loadKw, swingKw, levelKw);
     const backedKw =
       stage.backupKw > 0 && neededKw > -powerKw

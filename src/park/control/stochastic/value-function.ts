@@ -1,10 +1,13 @@
-import { clamp } from "../../../numerics/vectors.js";
+import { argMax, clamp } from "../../../numerics/vectors.js";
 import type { BatteryPool } from "./battery-pool.js";
-import { NODES, position } from "./lattice.js";
+import { NODE, NODES, position } from "./lattice.js";
+import type { RestOfHour } from "./rest-of-hour.js";
 import { holdableKw, holdingKw, type Stage, StageCost } from "./stage.js";
 
 /** The number of levels of stored energy. */
 export const LEVELS = 11;
+/** A spike is ignored where the headroom is this many times its mean size. */
+const NEGLIGIBLE_HEADROOM = 7;
 
 /** One running peak in the state: its grid, and the cost of ending the horizon at each point. */
 export interface PeakAxis {
@@ -22,6 +25,9 @@ export interface PeakAxis {
  */
 export class ValueFunction {
   private axes: readonly PeakAxis[] = [];
+  private stages: readonly Stage[] = [];
+  /** The stage for which `enter` has found the rows. */
+  private entered = -1;
   private strides: number[] = [];
   private rows = 1;
   /** For each row and axis, the index on that axis. */
@@ -36,6 +42,8 @@ export class ValueFunction {
   private readonly cost: StageCost;
   private readonly spacingKwh: number;
   private readonly holdable = new Float64Array(LEVELS);
+  /** By energy level, the cost of a spike in the stage at hand if import has no headroom. */
+  private readonly spikeCosts = new Float64Array(LEVELS);
   private readonly targets = new Float64Array(4);
   private readonly positions = new Float64Array(32);
 
@@ -46,6 +54,7 @@ export class ValueFunction {
 
   /** Solves backwards through `stages`. Energy that is left at the end is worth `pricePerKwh`. */
   solve(stages: readonly Stage[], axes: readonly PeakAxis[], pricePerKwh: number): void {
+    this.stages = stages;
     this.axes = axes;
     this.strides = axes.map((_, d) => axes.slice(0, d).reduce((rows, { gridKw }) => rows * gridKw.length, 1));
     this.rows = axes.reduce((rows, { gridKw }) => rows * gridKw.length, 1);
@@ -58,43 +67,81 @@ export class ValueFunction {
         () => new Float64Array(this.rows),
       );
     const size = this.rows * LEVELS;
-    const needed = this.tableAt(stages.length, 0, 0);
+    const needed = this.tableAt(stages.length + 1, 0);
     if (this.memory.length < needed) this.memory = new Float64Array(needed);
     const { memory } = this;
-    const last = this.tableAt(stages.length - 1, 1, 0);
+    const last = this.tableAt(stages.length - 1, 0);
     for (let row = 0; row < this.rows; row++) {
       const cost = axes.reduce((total, { costs }, d) => total + costs[this.indexOf(row, d)], 0);
       for (let e = 0; e < LEVELS; e++) memory[last + row * LEVELS + e] = cost - pricePerKwh * e * this.spacingKwh;
     }
-    for (let node = 1; node < NODES; node++) memory.copyWithin(last + node * size, last, last + size);
-    for (let k = stages.length - 1, counted = 0; k >= 0; k--) {
-      counted |= stages[k].peaks;
-      if (stages[k].peaks !== stages[k + 1]?.peaks) {
-        this.findLevels(stages[k].peaks);
-        this.findSources(counted);
+    this.repeat(last);
+    const work = this.tableAt(stages.length, 0);
+    for (let k = stages.length - 1; k > 0; k--) {
+      if (stages[k].peaks !== stages[k + 1]?.peaks) this.findRows(k);
+      this.priceSpike(stages[k]);
+      const before = this.tableAt(k - 1, 0);
+      if (stages[k].isQuiet) this.backUp(stages[k], NODE.mean, this.tableAt(k, 0), before);
+      else {
+        for (let node = 0; node < NODES; node++)
+          this.backUp(stages[k], node, this.tableAt(k, node), work + node * size);
+        this.expect(stages[k - 1].transitions, stages[k - 1].isQuiet ? 1 : NODES, work, before);
       }
-      for (let node = 0; node < NODES; node++)
-        this.backUp(stages[k], node, this.tableAt(k, 1, node), this.tableAt(k, 0, node));
-      if (k > 0) this.expect(stages[k - 1].transitions, this.tableAt(k, 0, 0), this.tableAt(k - 1, 1, 0));
+      if (stages[k].isQuiet || stages[k - 1].isQuiet) this.repeat(before);
+    }
+    this.entered = -1;
+  }
+
+  /** Tabulates the expected cost from the end of the present step, which lies in stage `k`. */
+  enter(k: number, { stage, weights, nodes }: RestOfHour): void {
+    const { memory } = this;
+    const size = this.rows * LEVELS;
+    const present = this.tableAt(this.stages.length, 0);
+    const [ending, outcome] = [present + size, present + 2 * size];
+    memory.fill(0, present, outcome);
+    if (!stage) {
+      this.addEnd(k, nodes[0], 1, present);
+      return;
+    }
+    if (this.entered !== k) this.findRows(k);
+    this.entered = k;
+    this.priceSpike(stage);
+    const top = nodes.length - 1;
+    if (stage.loadsKw[top] + stage.swingsKw[top] < this.levelsKw[0]) {
+      // No outcome reaches a peak, so the likeliest stands for all.
+      for (let i = 0; i <= top; i++) this.addEnd(k, nodes[i], weights[i], ending);
+      this.backUp(stage, argMax(weights), ending, present);
+      return;
+    }
+    for (let i = 0; i <= top; i++) {
+      memory.fill(0, ending, outcome);
+      this.addEnd(k, nodes[i], 1, ending);
+      this.backUp(stage, i, ending, outcome);
+      for (let j = 0; j < size; j++) memory[present + j] += weights[i] * memory[outcome + j];
     }
   }
 
-  /** The expected cost from the point at which the share `elapsed` of stage `k` has passed, at a fractional node. */
-  at(k: number, elapsed: number, node: number, storedKwh: number, peaksKw: ArrayLike<number>): number {
+  /** The expected cost from the end of the step that was last entered. */
+  at(storedKwh: number, peaksKw: ArrayLike<number>): number {
     const { axes, positions } = this;
     for (let d = 0; d < axes.length; d++) positions[d] = position(axes[d].gridKw, peaksKw[d]);
-    const below = Math.min(NODES - 2, Math.floor(node));
-    let value = 0;
-    for (let corner = elapsed < 1 ? 0 : 2; corner < 4; corner++) {
-      const weight = (corner >> 1 ? elapsed : 1 - elapsed) * (corner & 1 ? node - below : 1 - node + below);
-      if (weight > 0) value += weight * this.lookUp(this.tableAt(k, corner >> 1, below + (corner & 1)), storedKwh, 0);
-    }
-    return value;
+    return this.lookUp(this.tableAt(this.stages.length, 0), storedKwh, 0);
   }
 
-  /** Where the table of stage `k` begins: at its start (`end` 0) or its end (1). */
-  private tableAt(k: number, end: number, node: number): number {
-    return ((2 * k + end) * NODES + node) * this.rows * LEVELS;
+  /** Where the table of C_k begins. Those after the last stage's are working space. */
+  private tableAt(k: number, node: number): number {
+    return (k * NODES + node) * this.rows * LEVELS;
+  }
+
+  /** Adds `weight` × C_k at a fractional node to the table at `to`. */
+  private addEnd(k: number, node: number, weight: number, to: number): void {
+    const { memory } = this;
+    const size = this.rows * LEVELS;
+    const below = Math.min(NODES - 2, Math.floor(node));
+    const from = this.tableAt(k, below);
+    const upper = weight * (node - below);
+    for (let i = 0; i < size; i++)
+      memory[to + i] += (weight - upper) * memory[from + i] + upper * memory[from + size + i];
   }
 
   private indexOf(row: number, d: number): number {
@@ -115,11 +162,24 @@ export class ValueFunction {
     return share === 0 ? value : value + share * (this.lookUp(table + (index + 1) * stride, storedKwh, d + 1) - value);
   }
 
-  private expect(p: Float64Array, from: number, to: number): void {
+  /** Copies the first node's table to the others. */
+  private repeat(table: number): void {
+    const size = this.rows * LEVELS;
+    for (let node = 1; node < NODES; node++) this.memory.copyWithin(table + node * size, table, table + size);
+  }
+
+  private expect(p: Float64Array, nodes: number, from: number, to: number): void {
     const { memory } = this;
     const size = this.rows * LEVELS;
-    for (let node = 0; node < NODES; node++) {
-      const [p0, p1, p2, p3, p4, p5, p6, p7] = p.subarray(node * NODES);
+    for (let node = 0, at = 0; node < nodes; node++, at += NODES) {
+      const p0 = p[at];
+      const p1 = p[at + 1];
+      const p2 = p[at + 2];
+      const p3 = p[at + 3];
+      const p4 = p[at + 4];
+      const p5 = p[at + 5];
+      const p6 = p[at + 6];
+      const p7 = p[at + 7];
       for (let i = from, out = to + node * size; i < from + size; i++, out++) {
         memory[out] =
           p0 * memory[i] +
@@ -131,6 +191,30 @@ export class ValueFunction {
           p6 * memory[i + 6 * size] +
           p7 * memory[i + 7 * size];
       }
+    }
+  }
+
+  private findRows(k: number): void {
+    this.findLevels(this.stages[k].peaks);
+    this.findSources(this.stages.slice(k).reduce((counted, { peaks }) => counted | peaks, 0));
+  }
+
+  /** A spike raises the peak by what exceeds the headroom and the power that the batteries can give for an hour. */
+  private priceSpike({ spikeCost, spikeKw, hours, reserveKwh }: Stage): void {
+    for (let e = 0; e < LEVELS; e++) {
+      const atHandKw = clamp(e * this.spacingKwh - reserveKwh, 0, this.pool.powerKw);
+      this.spikeCosts[e] = spikeCost * hours * Math.exp(-atHandKw / spikeKw);
+    }
+  }
+
+  private addSpikes(stage: Stage, node: number, out: number): void {
+    const { memory, rows, levelsKw, sources, spikeCosts } = this;
+    for (let row = 0; row < rows; row++) {
+      const levelKw = levelsKw[row] === Infinity ? stage.levelKw : levelsKw[row];
+      const headroom = (levelKw + stage.backupKw - stage.loadsKw[node]) / stage.spikeKw;
+      if (sources[row] !== row || headroom > NEGLIGIBLE_HEADROOM) continue;
+      const chance = headroom > 0 ? Math.exp(-headroom) : 1;
+      for (let e = 0, i = out + row * LEVELS; e < LEVELS; e++, i++) memory[i] += chance * spikeCosts[e];
     }
   }
 
@@ -178,7 +262,7 @@ export class ValueFunction {
       if (e < LEVELS) {
         if (levelKw !== builtKw) this.cost.build(stage, node, levelKw);
         builtKw = levelKw;
-        this.trade(next + row * LEVELS, first, e);
+        this.trade(next + row * LEVELS, first, e, stage.reserveKwh);
       }
       // Letting a peak rise is always an option. Higher rows are already done.
       for (let d = 0; d < axes.length && levelKw < Infinity; d++) {
@@ -187,6 +271,7 @@ export class ValueFunction {
         for (let i = first; i < first + LEVELS; i++) if (memory[i + higher] < memory[i]) memory[i] = memory[i + higher];
       }
     }
+    this.addSpikes(stage, node, out);
     for (let row = 1; row < rows; row++) {
       const back = (row - (sources[row] | 0)) * LEVELS;
       const first = out + row * LEVELS;
@@ -202,21 +287,23 @@ export class ValueFunction {
       const index = this.indexOf(row, d);
       positions[d] = (stage.peaks >> d) & 1 ? Math.max(index, position(axes[d].gridKw, levelKw)) : index;
     }
-    const [loadKw, swingKw] = [stage.loadsKw[node], stage.swingsKw[node]];
-    const kw = Math.max(0, holdingKw(pool.powerKw, loadKw, swingKw, levelKw + stage.backupKw));
+    const kw = Math.max(
+      0,
+      holdingKw(pool.powerKw, stage.loadsKw[node], stage.swingsKw[node], levelKw + stage.backupKw),
+    );
     const storedKwh = Math.max(0, e * this.spacingKwh + pool.changeKwh(kw, stage.hours));
     return this.cost.at(stage, node, kw, kw + stage.backupKw) + this.lookUp(next, storedKwh, 0);
   }
 
   /** Each piece of the stage cost is used until stored energy reaches the level at which it is worth the piece's slope. */
-  private trade(next: number, out: number, firstLevel: number): void {
+  private trade(next: number, out: number, firstLevel: number, reserveKwh: number): void {
     const { memory, spacingKwh, targets } = this;
     const { count, slopes, lengthsKwh, firstKwh, firstCost } = this.cost;
     let target = LEVELS - 1;
     for (let piece = 0; piece < count; piece++) {
       const least = -slopes[piece] * spacingKwh;
       while (target > 0 && memory[next + target] - memory[next + target - 1] > least) target--;
-      targets[piece] = target * spacingKwh;
+      targets[piece] = Math.max(reserveKwh, target * spacingKwh);
     }
     const perKwh = 1 / spacingKwh;
     for (let e = firstLevel; e < LEVELS; e++) {

@@ -1,0 +1,59 @@
+import { netLoadKw } from "../../window.js";
+import type { Planning } from "./horizon.js";
+import { position, swingAtKw } from "./lattice.js";
+import type { Stage } from "./stage.js";
+
+/** The error of the remaining steps' mean takes these values, in standard deviations, with these probabilities. */
+const SCORES = [-1.3, 0, 1.3, 3.2];
+const WEIGHTS = [0.24, 0.52, 0.21, 0.03];
+/** The share of the present step's surprise that lasts for the rest of the hour. */
+const PERSISTENCE = 0.5;
+
+/** What is left of the hour after the present step, as a few outcomes. */
+export interface RestOfHour {
+  /** Its nodes are the outcomes, in ascending order. Undefined in the hour's last step. */
+  readonly stage?: Stage;
+  readonly weights: readonly number[];
+  /** For each outcome, the fractional node of the plan at which the whole hour ends. */
+  readonly nodes: readonly number[];
+}
+
+/** The rest of the plan's present `stage`, given the hour's steps so far. */
+export function restOfHour({ simulator, outlook: { hours, model }, others }: Planning, stage: Stage): RestOfHour {
+  const { site, t } = simulator;
+  const { data } = site;
+  const h = hours.of[t];
+  const [first, end] = [hours.edges[h], hours.edges[h + 1]];
+  const [steps, left] = [end - first, end - t - 1];
+  const plannedKw = others.plannedKw(first);
+  let pastKw = 0;
+  for (let step = first; step <= t; step++) pastKw += netLoadKw(data, step) - plannedKw;
+  const nodeAfter = (kw: number): number => position(stage.loadsKw, (pastKw + left * kw) / steps);
+  if (left === 0) return { weights: [1], nodes: [nodeAfter(0)] };
+
+  const forecast = model.forecast(hours, h, 0);
+  const expectedKw = (step: number): number => forecast.meanKw + model.withinHour.offsetKw(hours, step);
+  // The hour's forecast knew its first step, so it implies the mean of the others, whose error is larger by this factor.
+  const widening = steps / (steps - 1);
+  const impliedKw = (expectedKw(first) - netLoadKw(data, first)) / (steps - 1);
+  const surpriseKw = t === first ? 0 : netLoadKw(data, t) - expectedKw(t) - impliedKw;
+  let [meanKw, buyPrice] = [impliedKw + PERSISTENCE * surpriseKw - plannedKw, 0];
+  for (let step = t + 1; step < end; step++) {
+    meanKw += expectedKw(step) / left;
+    buyPrice += data.buyPrice[step] / left;
+  }
+  const loadsKw = SCORES.map((z) => meanKw + z * widening * (z < 0 ? forecast.downKw : forecast.upKw));
+  // The highest of n normal values exceeds their mean by about (1 − 1/n) √(ln n), times a constant.
+  const swingShare = widening * (1 - 1 / left) * Math.sqrt(Math.log(left) / Math.log(steps));
+  return {
+    stage: {
+      ...stage,
+      hours: left * data.hours[t],
+      loadsKw,
+      swingsKw: SCORES.map((z) => swingShare * swingAtKw(forecast, z)),
+      buyPrice: stage.buyPrice === stage.sellPrice ? stage.buyPrice : Math.max(buyPrice, stage.sellPrice),
+    },
+    weights: WEIGHTS,
+    nodes: loadsKw.map(nodeAfter),
+  };
+}
