@@ -178,6 +178,30 @@ describe("hosting capacity of one state", () => {
     expect(restored.loadLimit).toMatchObject({ tie: "tie" });
   });
 
+  test.each([0, 1])("screened outages give the capacities of solving every one (lattice %i)", async (variant) => {
+    const ids = Array.from({ length: 30 }, (_, id) => id);
+    const line = (from, to) => ({
+      ...{ from, to, rOhm: 1 + (from % 3), xOhm: (6 + ((to + variant) % 5)) * (1 + variant) },
+      ratingMva: 90 + 10 * ((from * to) % 7),
+    });
+    const network = networkFrom({
+      buses: [...ids, 30, 31].map((id) => ({ id, kv: 110, minVm: 0.94, maxVm: 1.06 })),
+      lines: [
+        ...ids.flatMap((id) => [id % 6 ? line(id - 1, id) : [], id < 6 ? [] : line(id - 6, id)].flat()),
+        ...[line(5, 30), line(20, 31)],
+      ],
+      loads: [...ids, 30].map((bus) => ({ bus, pMw: 6, qMvar: 2 })),
+      generators: [8, 11, 25, 31].map((bus) => ({ bus, vm: 1.02, pMw: 40, slack: bus === 8 })),
+    });
+    const [exact, screened] = await Promise.all(
+      [true, false].map((allOutages) => capacity(network, { n1: true, allOutages, screenAbove: 0 })),
+    );
+    expect([exact, screened].map(({ notAssessed }) => /screening/.test(notAssessed.join()))).toEqual([false, true]);
+    const sizes = ({ buses }) => buses.flatMap((it) => (it.loadMw === null ? [] : [it.loadMw, it.generationMw]));
+    expect(Math.min(...sizes(exact))).toBeGreaterThan(1);
+    expect(sizes(screened).map((mw, n) => mw / sizes(exact)[n])).toEqual(sizes(exact).map(() => expect.closeTo(1, 3)));
+  });
+
   test("an existing violation may be relieved but not worsened, and a bus without supply takes nothing", async () => {
     const network = networkFrom(
       stiff([short("sa", "s", "a", 10), short("ab", "a", "b", 10, { inService: false })], { a: 11 }),
@@ -317,6 +341,24 @@ describe("connection requests", () => {
     ]);
     expect(result.requests[1].extraAnnualCost).toBeGreaterThan(0);
     expect(result.requests[3].extraAnnualCost).toBeCloseTo(0, 6);
+  });
+
+  test("one at a slack is not assessed, and a bus with a UUID is asked for and shown by its name", async () => {
+    const uuid = (id) => `_${id === "s" ? 5 : id}1234567-89ab-cdef-0123-456789abcdef`;
+    const named = {
+      ...JSON.parse(JSON.stringify(data).replace(/"([sab])"/g, (_, id) => `"${uuid(id)}"`)),
+      buses: ["s", "a", "b"].map((id) => ({ id: uuid(id), name: `Station ${id}`, kv: 20, minVm: 0.99998 })),
+    };
+    const study = written("named.json", JSON.stringify(named));
+    const requests = written("queue.csv", "bus,kind,mw\nStation s,load,5000\nStation b,load,0.1\n");
+    const outcome = await gridCapacityJob({ study, requests, buses: ["Station s", "Station b"] }, inlineContext());
+    expect(outcome.result.requests.map(({ verdict }) => verdict)).toEqual(["not-assessed", "fits"]);
+    const { answer, summary } = await outcome.report();
+    expect(answer).toContain("1 fits, 0 need measures and 0 are refused. 1 is at a slack, and cannot be assessed.");
+    const [, , , limit] = summary.find(({ caption }) => caption?.startsWith("Connection requests")).rows[1].cells;
+    expect(limit).toBe("undervoltage at bus Station b");
+    const alone = await gridCapacityJob({ study, buses: ["Station s"] }, inlineContext());
+    expect((await alone.report()).answer).toMatch(/^No capacity was found/);
   });
 
   test("are read as spreadsheets save them, and a fault gets its line", async () => {

@@ -27,3 +27,11 @@ export function busIndex(network: Pick<Network, "buses">, id: BusId): number {
   if (index === undefined) throw new InputError(`The network has no bus ${id}.`, "Use one of its bus ids.");
   return index;
 }
+
+/** The index of the bus with this id, or else of the only one with this name. */
+export function findBusOrName(network: Pick<Network, "buses">, text: string): number | undefined {
+  const byId = findBus(network, text);
+  if (byId !== undefined) return byId;
+  const named = [...network.buses.keys()].filter((i) => network.buses[i].name === text && !network.buses[i].internal);
+  return named.length === 1 ? named[0] : undefined;
+}

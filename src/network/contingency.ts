@@ -60,6 +60,12 @@ export function allOutagesOf(network: Network, options: { openEnded?: boolean } 
   ];
 }
 
+/** Switches off the equipment of an outage. */
+export function takeOut(flow: PowerFlow, outage: Outage): void {
+  for (const k of outage.branches) flow.setBranch(k, { ...flow.branches[k], inService: false });
+  if (outage.dcLine) flow.setDcLine(outage.id, false);
+}
+
 /** `mapOutages`, one outage at a time. */
 export function* solveOutages<T>(
   flow: PowerFlow,
@@ -71,8 +77,7 @@ export function* solveOutages<T>(
   for (const outage of outages) {
     try {
       announce(outage.branches);
-      for (const k of outage.branches) flow.setBranch(k, { ...flow.branches[k], inService: false });
-      if (outage.dcLine) flow.setDcLine(outage.id, false);
+      takeOut(flow, outage);
       yield read(outage, flow.solve());
     } finally {
       if (outage.dcLine) flow.setDcLine(outage.id, true);

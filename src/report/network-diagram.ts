@@ -11,6 +11,11 @@ import { type Shade, shadesOf } from "./network-shades.js";
 /** CGMES ids, which say nothing to a reader. */
 const UUID = /[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-/i;
 
+/** An element's id and its name, but only the name where the id is a UUID. */
+function captionsOf({ id, name }: { readonly id: BusId; readonly name?: string }): string[] {
+  return [...new Set([(UUID.test(String(id)) && name) || String(id), ...(name ? [name] : [])])];
+}
+
 /** What a diagram shows on a network. All of it is optional. */
 export interface DiagramState {
   /** A bus's voltage in p.u.; 0 without supply. */
@@ -45,8 +50,8 @@ export function networkDiagram(network: Network, state: DiagramState = {}): Netw
       const vm = bus.internal ? undefined : state.vm?.(bus.id);
       const voltage = vm === undefined ? undefined : vm > 0 ? `${amount(vm, 4)} p.u.` : "no supply";
       return {
-        label: bus.internal ? "" : (UUID.test(String(bus.id)) && bus.name) || String(bus.id),
-        note: [`Bus ${bus.id}`, bus.name, bus.kv && `${bus.kv} kV`, voltage, shades?.notes[i]]
+        label: bus.internal ? "" : captionsOf(bus)[0],
+        note: [`Bus ${captionsOf(bus).join(" · ")}`, bus.kv && `${bus.kv} kV`, voltage, shades?.notes[i]]
           .filter(Boolean)
           .join(" · "),
         x: place(xs[i] - left),
@@ -61,7 +66,7 @@ export function networkDiagram(network: Network, state: DiagramState = {}): Netw
         const loading = state.loading?.(branch.id) ?? undefined;
         const open = !isInService(branch) || branch.openAt !== undefined;
         const condition = open ? "open" : loading !== undefined && percent(loading);
-        const note = [branch.id, branch.name, branch.kind, condition].filter(Boolean).join(" · ");
+        const note = [...captionsOf(branch), branch.kind, condition].filter(Boolean).join(" · ");
         return {
           id: branch.id,
           ...ends(branch),

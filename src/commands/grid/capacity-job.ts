@@ -8,13 +8,17 @@ import type { OperatingCase } from "../../grid/capacity/operating-states.js";
 import type { CapacityOptions } from "../../grid/capacity/options.js";
 import type { CapacityResult, HostingCapacity } from "../../grid/capacity/result.js";
 import type { GridStudy } from "../../grid/study.js";
+import { findBusOrName } from "../../network/bus-index.js";
 import type { Job, OutputFile } from "../../runtime/job.js";
 import type { Invocation } from "../command.js";
 import { exampleStudy } from "../examples.js";
 import { readSupplied } from "./network-file.js";
 import { tables } from "./tables.js";
 
-type Flags = Pick<CapacityOptions, "n1" | "restore" | "ties" | "regulate" | "qLimits" | "powerFactor" | "worsening">;
+type Flags = Pick<
+  CapacityOptions,
+  "n1" | "allOutages" | "restore" | "ties" | "regulate" | "qLimits" | "powerFactor" | "worsening"
+>;
 
 export interface CapacityRequest extends Flags, Invocation {
   /** A grid study for its year, or a network for one state. By default the bundled study. */
@@ -94,10 +98,11 @@ export const gridCapacityJob: Job<CapacityRequest, CapacityResult> = async (requ
       : await loadState(source, request, context);
   const { cases, study } = loaded;
   const [{ network }] = cases;
-  const { buses, ties, regulate, powerFactor, worsening, spell } = request;
+  const { allOutages, ties, regulate, powerFactor, worsening, spell } = request;
+  const buses = request.buses?.map((id) => network.buses[findBusOrName(network, id) ?? -1]?.id ?? id);
   const restore = request.restore || ties !== undefined;
   const n1 = request.n1 || restore || loaded.options.n1;
-  const options = { buses, ties, regulate, powerFactor, worsening, spell, ...loaded.options, n1, restore };
+  const options = { buses, allOutages, ties, regulate, powerFactor, worsening, spell, ...loaded.options, n1, restore };
   const queue =
     request.requests &&
     (await (await import("../../formats/capacity/requests.js")).readRequests(request.requests, network));

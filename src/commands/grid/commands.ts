@@ -91,6 +91,7 @@ export const GRID_COMMANDS = {
         file: true,
       }),
       n1: option(toggle, "N-1", "The capacity must also hold after each single outage."),
+      allOutages: option(toggle, "No screening", "With N-1 on a large network: solves every outage for every bus."),
       restore: option(toggle, "Restore", "With N-1: and after the best tie has restored supply."),
       ties,
       requests: option(
@@ -99,7 +100,7 @@ export const GRID_COMMANDS = {
         "A table of `bus`, `kind` and `mw`, assessed in order.",
         { file: true },
       ),
-      buses: option(list(text, 10_000).optional(), "Buses", "The ids of the buses to assess. By default all."),
+      buses: option(list(text, 10_000).optional(), "Buses", "The ids or names of the buses to assess. By default all."),
       powerFactor: option(
         between(0.5, 1).default(1),
         "Power factor",

@@ -7,9 +7,13 @@ import { isInService, type Network } from "../../network/model.js";
 export async function readSupplied(file: string, context: Context): Promise<Network> {
   const network = await readNetwork(file, context);
   if (!network.generators.some((generator) => generator.control !== "power" && isInService(generator))) {
-    throw new InputError("Nothing supplies this network.", "Put a slack generator or external grid in service.", {
-      file,
-    });
+    throw new InputError(
+      ["Nothing supplies this network.", ...(network.notes ?? [])].join(" "),
+      "Put a slack generator or external grid in service.",
+      {
+        file,
+      },
+    );
   }
   return network;
 }

@@ -1,7 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { amount, quoted } from "../../core/text.js";
 import type { ConnectionRequest } from "../../grid/capacity/result.js";
-import { findBus } from "../../network/bus-index.js";
+import { findBus, findBusOrName } from "../../network/bus-index.js";
 import type { Network } from "../../network/model.js";
 import { parseNumbers } from "../series/numbers.js";
 import { openFile } from "../series/open.js";
@@ -69,9 +69,17 @@ export async function readRequests(file: string, network: Network): Promise<Conn
   const [names, buses, kinds, factorCells] = [name, bus, kind, powerFactor].map(cellsOf);
   const [sizes, factors] = [power, powerFactor].map(numbers);
   return rows.map((row, n) => {
-    const at =
-      findBus(network, buses[n]) ?? findBus(network, buses[n].normalize("NFKC").replace(/^bus\s*|[.,]0+$/gi, ""));
-    if (at === undefined) return fail(row, `The network has no bus ${quoted(buses[n])}.`, "Use one of its bus ids.");
+    const byName = findBusOrName(network, buses[n]);
+    const byNumber = findBus(network, buses[n].normalize("NFKC").replace(/^bus\s*|[.,]0+$/gi, ""));
+    const at = findBus(network, buses[n]) ?? byName ?? byNumber;
+    if (findBus(network, buses[n]) === undefined && byNumber !== undefined && byNumber !== at)
+      fail(row, `${quoted(buses[n])} is the name of one bus, and the number of another.`, "Write only the bus's id.");
+    if (at === undefined)
+      return fail(
+        row,
+        `The network has no bus ${quoted(buses[n])}.`,
+        "Use a bus's id, or a name that only one bus has.",
+      );
     const [found] =
       KINDS.find(([, words]) => words.test(lettersOf(kinds[n]))) ??
       fail(row, `${quoted(kinds[n])} is no kind of request.`, "Write load or generation. List a battery once as each.");

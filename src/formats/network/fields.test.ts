@@ -176,6 +176,53 @@ describe("pandapower", () => {
   const band = { vm_lower_pu: 1.01, vm_upper_pu: 1.03 };
   const array = (...items) => ({ _class: "array", _object: items.map((_object) => ({ _class: "int64", _object })) });
 
+  test("a characteristic table gives a transformer's ratio, shift and impedance, also as its tap moves", () => {
+    const steps = Array.from({ length: 25 }, (_, n) => n - 12).map((step) => ({
+      ...{ id_characteristic: 4, step, voltage_ratio: 1 + 0.0125 * step, angle_deg: 3 },
+      ...{ vk_percent: 12 + step / 4, vkr_percent: 0.3, vk_hv_percent: 11, vk_mv_percent: 7, vk_lv_percent: 15 },
+      ...{ vkr_hv_percent: 0, vkr_mv_percent: 0, vkr_lv_percent: 0 },
+    }));
+    const tabular = (row, tap_pos) => [{ ...row, tap_pos, tap_dependency_table: true, id_characteristic_table: 4 }];
+    const stated = (tap_pos) => ({ tap_pos, tap_step_percent: 1.25, vk_percent: 12 + tap_pos / 4, vkr_percent: 0.3 });
+    const tables = { trafo_characteristic_table: steps, trafo: tabular(TRAFO, 2) };
+    const voltages = (network, options) =>
+      solvePowerFlow(network, options).buses.flatMap(({ vm, vaDeg }) => [vm, vaDeg]);
+    const plain = (position) => voltages(read({ trafo: [{ ...TRAFO, ...stated(position), shift_degree: 3 }] }));
+    const near = (values) => values.map((it) => expect.closeTo(it, 6));
+    expect(voltages(read(tables))).toEqual(near(plain(2)));
+    const regulated = read({ ...tables, controller: controller("DiscreteTapControl", { element_index: 0, ...band }) });
+    const { tapPosition } = solvePowerFlow(regulated, regulate).branches[1];
+    expect(tapPosition).toBeLessThan(-2);
+    expect(voltages(regulated, regulate)).toEqual(near(plain(tapPosition)));
+    const pairs = { vk_hv_percent: 11, vk_mv_percent: 7, vk_lv_percent: 15 };
+    expect(vms(read({ trafo_characteristic_table: steps, trafo3w: tabular(TRAFO3W, -3) }))).toEqual(
+      near(vms(read({ trafo3w: [{ ...TRAFO3W, ...pairs, tap_pos: -3, tap_step_percent: 1.25 }] }))),
+    );
+    expect(() => read({ ...tables, trafo: tabular(TRAFO, 13) })).toThrow("has no step 13");
+  });
+
+  test("a shunt's table gives the power of all its steps together", () => {
+    const { shunts } = read({
+      shunt: [{ bus: 1, q_mvar: -9, vn_kv: 10, step: 2, step_dependency_table: true, id_characteristic_table: 0 }],
+      shunt_characteristic_table: [1, 2].map((step) => ({
+        id_characteristic: 0,
+        step,
+        q_mvar: -step - 0.5,
+        p_mw: 0.1,
+      })),
+    });
+    expect(shunts).toMatchObject([{ bMvar: 10, gMw: 0.4 }]);
+  });
+
+  test("asymmetric loads and plants count with all three phases, and their unbalance is not assessed", () => {
+    const { loads, generators, notAssessed } = read({
+      asymmetric_load: [{ bus: 2, p_a_mw: 1, p_b_mw: 2, p_c_mw: 0, q_a_mvar: 0.5, scaling: 2 }],
+      asymmetric_sgen: [{ bus: 2, p_a_mw: 1, p_b_mw: 1, p_c_mw: 1 }],
+    });
+    expect([loads[1], generators[1]]).toMatchObject([{ pMw: 6, qMvar: 1 }, { pMw: 3 }]);
+    expect(notAssessed).toEqual([expect.stringMatching(/^unbalance.*\(asymmetric_load 0\)$/)]);
+  });
+
   test("a controller that never ran, or that has a list of transformers, regulates", () => {
     const one = read({
       controller: controller("DiscreteTapControl", { element_index: 0, trafobus: null, side: "lv", ...band }),

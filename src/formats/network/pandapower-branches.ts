@@ -4,6 +4,7 @@ import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import type { Elements } from "./elements.js";
 import type { TapController } from "./pandapower-controllers.js";
 import type { SavedOptions } from "./pandapower-options.js";
+import type { Steps } from "./pandapower-steps.js";
 import type { PandapowerRow } from "./pandapower-tables.js";
 
 /** The switches, controller and options that apply to a branch. */
@@ -11,6 +12,8 @@ export interface BranchContext {
   /** The ids of its open switches, by bus. */
   readonly openAt?: ReadonlyMap<number, string>;
   readonly controller?: TapController;
+  /** A transformer's characteristic table, which then gives its ratio, shift and impedance at each tap. */
+  readonly taps?: Steps;
   readonly options: SavedOptions;
 }
 
@@ -110,6 +113,43 @@ function tapped(branch: Branch, row: PandapowerRow, tap: string, side: "from" | 
   };
 }
 
+/** The row that has a transformer's short-circuit voltages at its present tap. */
+const impedancesOf = (row: PandapowerRow, taps: Steps | undefined): PandapowerRow =>
+  taps?.get(row.number("tap_pos")) ?? row;
+
+/**
+ * Applies the present step of a characteristic table to one side of a branch. The tap can move if the table has every step
+ * of its range, and shifts the phase alike in all. `impedanceAt` is proportional to the branch's at a step.
+ */
+function tabulated(
+  branch: Branch,
+  row: PandapowerRow,
+  taps: Steps,
+  side: "from" | "to",
+  impedanceAt: (step: PandapowerRow) => Impedance,
+): Branch {
+  const [position, present, key] = [
+    row.number("tap_pos"),
+    impedancesOf(row, taps),
+    side === "to" ? "toRatio" : "ratio",
+  ] as const;
+  const [rated, degrees] = [branch[key] ?? 1, present.number("angle_deg", 0)];
+  const [minPosition, maxPosition] = ["tap_min", "tap_max"].map((column) => row.number(column, position));
+  const range = [...taps].filter(([at]) => at >= minPosition && at <= maxPosition).sort(([a], [b]) => a - b);
+  const table = range.map(([, step]) => ({ ratio: step.number("voltage_ratio"), ...impedanceAt(step) }));
+  const canMove =
+    range.length > 1 &&
+    range.every(([at, step], n) => at === minPosition + n && step.number("angle_deg", 0) === degrees) &&
+    range.length === maxPosition - minPosition + 1;
+  const step = canMove ? (rated * (table[table.length - 1].ratio - table[0].ratio)) / (table.length - 1) : 0;
+  return {
+    ...branch,
+    shiftDeg: (branch.shiftDeg ?? 0) + (side === "from" ? degrees : -degrees),
+    [key]: rated * present.number("voltage_ratio"),
+    tapChanger: canMove ? { side, position, minPosition, maxPosition, step, table } : undefined,
+  };
+}
+
 /** Gives a branch's tap changer the voltage band of its controller. The branch's `from` end is the winding on side `winding`. */
 function controlled(
   elements: Elements,
@@ -134,8 +174,9 @@ function controlled(
 
 function refuseSpecial(elements: Elements, row: PandapowerRow): void {
   if (!row.common.inService) return;
-  if (row.flag("tap_dependency_table") || row.flag("tap_dependent_impedance"))
-    elements.refuse(`the tap table of ${row.id}`);
+  if (row.flag("tap_dependent_impedance")) elements.refuse(`the spline characteristic of ${row.id}`);
+  if (row.flag("tap_dependency_table") && row.flag("tap_at_star_point"))
+    elements.refuse(`the tap table of ${row.id}, whose tap is at the star point`);
   if (["resistance", "reactance"].some((part) => row.number(`leakage_${part}_ratio_hv`, 0.5) !== 0.5)) {
     elements.refuse(`the uneven split of the leakage impedance of ${row.id}`);
   }
@@ -152,17 +193,21 @@ function noLoad(
 
 export function addTransformer(elements: Elements, row: PandapowerRow, context: BranchContext): void {
   refuseSpecial(elements, row);
-  const { options, controller } = context;
+  const { options, controller, taps } = context;
   const [from, to] = [row.number("hv_bus"), row.number("lv_bus")];
   const [fromKv = 1, toKv = 1] = [elements.bus(from).kv, elements.bus(to).kv];
-  const impedance = leakage(row.number("vk_percent") / 100, row.number("vkr_percent") / 100);
+  const impedanceAt = (it: PandapowerRow): Impedance =>
+    leakage(it.number("vk_percent") / 100, it.number("vkr_percent") / 100);
+  const impedance = impedanceAt(impedancesOf(row, taps));
   const ratedVm = [row.number("vn_hv_kv") / fromKv, row.number("vn_lv_kv") / toKv] as const;
   const section = transformerSection({ mva: row.number("sn_mva"), impedance, ratedVm, ...noLoad(row, options) }, toKv);
   const shiftDeg = options.voltageAngles ? row.number("shift_degree", 0) : 0;
   let branch: Branch = { ...row.common, ...section, from, to, shiftDeg, ratedByPower: options.ratedByPower };
   for (const tap of ["tap", "tap2"]) {
     const side = row.text(`${tap}_side`);
-    if (side === "hv" || side === "lv") branch = tapped(branch, row, tap, side === "hv" ? "from" : "to");
+    if (side !== "hv" && side !== "lv") continue;
+    const end = side === "hv" ? "from" : "to";
+    branch = taps && tap === "tap" ? tabulated(branch, row, taps, end, impedanceAt) : tapped(branch, row, tap, end);
   }
   addParallel(elements, row, controlled(elements, row, branch, "hv", controller), context);
 }
@@ -175,7 +220,7 @@ function starLosses(row: PandapowerRow, mva: number): Admittance {
 
 export function addThreeWinding(elements: Elements, row: PandapowerRow, context: BranchContext): void {
   refuseSpecial(elements, row);
-  const { options, controller } = context;
+  const { options, controller, taps } = context;
   const sides = ["hv", "mv", "lv"];
   const lossSide = row.text("loss_side") || options.lossSide;
   const tapSide = row.text("tap_side");
@@ -183,8 +228,11 @@ export function addThreeWinding(elements: Elements, row: PandapowerRow, context:
   // Each pair's impedance is stated on the smaller of its two ratings.
   const [z12, z23, z31] = sides.map((side, w): Impedance => {
     const scale = mva[0] / Math.min(mva[w], mva[(w + 1) % 3]) / 100;
-    return leakage(row.number(`vk_${side}_percent`) * scale, row.number(`vkr_${side}_percent`) * scale);
+    const stated = impedancesOf(row, taps);
+    return leakage(stated.number(`vk_${side}_percent`) * scale, stated.number(`vkr_${side}_percent`) * scale);
   });
+  if (taps && controller)
+    elements.notAssessed("the change of a three-winding transformer's impedances as its tap moves", row.id);
   const kv = row.number("vn_hv_kv");
   const { equipment, star } = elements.addStar(row.id, { kv, inService: row.common.inService });
   starLegs(z12, z23, z31).forEach((impedance, w) => {
@@ -201,7 +249,9 @@ export function addThreeWinding(elements: Elements, row: PandapowerRow, context:
       toShunt: w === 0 && lossSide === "star" ? starLosses(row, mva[0]) : undefined,
     };
     const branch = { ...row.common, ...section, ...own, from, to: star, equipment };
-    const winding = tapSide === sides[w] ? tapped(branch, row, "tap", "from") : branch;
+    const withTaps = (): Branch =>
+      taps ? tabulated(branch, row, taps, "from", () => ({ r: 1, x: 1 })) : tapped(branch, row, "tap", "from");
+    const winding = tapSide === sides[w] ? withTaps() : branch;
     const isControlled = w === Math.max(0, sides.indexOf(tapSide));
     addParallel(
       elements,

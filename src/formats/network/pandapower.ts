@@ -1,12 +1,14 @@
 import { parse } from "node:path";
 import type { Load, Network, Power } from "../../network/model.js";
+import { sum } from "../../numerics/vectors.js";
 import { Elements, MAX_SHUNT_STEPS } from "./elements.js";
 import { addImpedance, addLine, addThreeWinding, addTransformer, type BranchContext } from "./pandapower-branches.js";
 import { Controllers, type ShuntController } from "./pandapower-controllers.js";
 import { addDcLine, addExtendedWard, addWard } from "./pandapower-equivalents.js";
 import { GeneratorReader } from "./pandapower-generators.js";
 import { type SavedOptions, savedOptions } from "./pandapower-options.js";
-import { motorData, storageData } from "./pandapower-short-circuit.js";
+import { motorData, staticGeneratorData, storageData } from "./pandapower-short-circuit.js";
+import { type Steps, stepFinder } from "./pandapower-steps.js";
 import { type PandapowerRow, scalar, Tables, textOf, unwrap } from "./pandapower-tables.js";
 
 const SWITCHED: Readonly<Record<string, string>> = { l: "line", t: "trafo", t3: "trafo3w" };
@@ -59,16 +61,35 @@ function motorPower(row: PandapowerRow): Power {
   return { pMw, qMvar: pMw * Math.tan(Math.acos(row.number("cos_phi"))) };
 }
 
-function addShunt(elements: Elements, row: PandapowerRow, controller: ShuntController | undefined): void {
-  if (row.flag("step_dependency_table") && row.common.inService) elements.refuse(`the step table of ${row.id}`);
+/** A characteristic table gives the power of all steps up to each one together. */
+function addShunt(
+  elements: Elements,
+  row: PandapowerRow,
+  controller: ShuntController | undefined,
+  table: Steps | undefined,
+): void {
   const { id: bus, kv = 1 } = elements.bus(row.number("bus"));
   const [step, scale] = [row.number("step", 1), (kv / row.number("vn_kv", kv)) ** 2];
-  const mvarAt = (at: number): number => -row.number("q_mvar") * (at * scale);
-  const steps = controller ? row.number("max_step", 1) : 0;
-  if (steps > MAX_SHUNT_STEPS) elements.fail(`${row.id} has more than ${MAX_SHUNT_STEPS} steps.`, "Correct it.");
-  const levelsMvar = Array.from({ length: steps + 1 }, (_, at) => mvarAt(at)).sort((a, b) => a - b);
+  const powerAt = (at: number, column: string, fallback?: number): number =>
+    table ? (table.get(at)?.number(column, fallback) ?? 0) * scale : row.number(column, fallback) * (at * scale);
+  const count = controller ? row.number("max_step", 1) : 0;
+  if (count > MAX_SHUNT_STEPS) elements.fail(`${row.id} has more than ${MAX_SHUNT_STEPS} steps.`, "Correct it.");
+  const levelsMvar = Array.from({ length: count + 1 }, (_, at) => at)
+    .filter((at) => at === 0 || !table || table.has(at))
+    .map((at) => -powerAt(at, "q_mvar"))
+    .sort((a, b) => a - b);
   const switched = controller && { levelsMvar, holds: { ...controller, bus: controller.bus ?? bus } };
-  elements.addShunt({ ...row.common, bus, gMw: row.number("p_mw", 0) * (step * scale), bMvar: mvarAt(step), switched });
+  elements.addShunt({ ...row.common, bus, gMw: powerAt(step, "p_mw", 0), bMvar: -powerAt(step, "q_mvar"), switched });
+}
+
+/** The three phases together, as in pandapower's balanced power flow. */
+function asymmetricPower(elements: Elements, row: PandapowerRow): Power {
+  const [p, q] = [["p", "mw"] as const, ["q", "mvar"] as const].map(([quantity, unit]) =>
+    ["a", "b", "c"].map((phase) => row.number(`${quantity}_${phase}_${unit}`, 0) * row.number("scaling", 1)),
+  );
+  if (row.common.inService && [p, q].some((phases) => new Set(phases).size > 1))
+    elements.notAssessed("unbalance, which loads one phase more than this balanced result shows", row.id);
+  return { pMw: sum(p), qMvar: sum(q) };
 }
 
 function addCoupler(elements: Elements, row: PandapowerRow, { switchRToX }: SavedOptions): void {
@@ -117,9 +138,12 @@ export function parsePandapower(text: string, file: string): Network {
   });
   const controllers = new Controllers(elements);
   each("controller", (row) => controllers.add(row));
-  const contextOf = ({ id }: PandapowerRow): BranchContext => ({
-    openAt: open.get(id),
-    controller: controllers.taps.get(id),
+  const tapsOf = stepFinder(elements, tables.rows("trafo_characteristic_table"), "tap_dependency_table", "tap_pos");
+  const stepsOf = stepFinder(elements, tables.rows("shunt_characteristic_table"), "step_dependency_table", "step");
+  const contextOf = (row: PandapowerRow): BranchContext => ({
+    openAt: open.get(row.id),
+    controller: controllers.taps.get(row.id),
+    taps: tapsOf(row),
     options,
   });
 
@@ -128,15 +152,22 @@ export function parsePandapower(text: string, file: string): Network {
   each("trafo3w", (row) => addThreeWinding(elements, row, contextOf(row)));
   each("impedance", (row) => addImpedance(elements, row));
   each("load", (row) => addLoad(elements, row, powerOf(row), options.voltageDependentLoads));
+  each("asymmetric_load", (row) => addLoad(elements, row, asymmetricPower(elements, row)));
   each("storage", (row) => addLoad(elements, row, { ...powerOf(row), storage: true, shortCircuit: storageData(row) }));
   each("motor", (row) => addLoad(elements, row, { ...motorPower(row), shortCircuit: motorData(row) }));
   each("ward", (row) => addWard(elements, row));
-  each("shunt", (row) => addShunt(elements, row, controllers.shunts.get(row.id)));
+  each("shunt", (row) => addShunt(elements, row, controllers.shunts.get(row.id), stepsOf(row)));
   const generators = new GeneratorReader(elements, options, tables.rows("q_capability_curve_table"));
   each("ext_grid", (row) => generators.addExternalGrid(row));
   const transformers = new Map(tables.rows("trafo").map((row) => [row.index, row]));
   each("gen", (row) => generators.addGen(row, transformers));
   each("sgen", (row) => generators.addStaticGen(row));
+  each("asymmetric_sgen", (row) =>
+    elements.addGenerator({
+      ...{ ...row.common, bus: row.number("bus"), control: "power", ...asymmetricPower(elements, row) },
+      ...{ ratingMva: row.optional("sn_mva") || undefined, converter: true, shortCircuit: staticGeneratorData(row) },
+    }),
+  );
   each("xward", (row) => addExtendedWard(elements, row, options));
   each("dcline", (row) => addDcLine(elements, row));
   // Any other table whose rows can be in service holds equipment.

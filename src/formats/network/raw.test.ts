@@ -29,6 +29,38 @@ const close = (values, digits = 6) => values.map((it) => expect.closeTo(it, digi
 const vms = (network, options) => flow(network, options).buses.map(({ vm }) => vm);
 const NINE = ",0".repeat(9);
 
+describe("files of other programs", () => {
+  const SHUNT = "2,1,0,1,1.03,0.99,0,100,'',4,2,4";
+  /** Each section closed by a comment that names it and the next. */
+  const labelled = (version, sections) =>
+    `0,100,${version}\n\n\n${Object.entries(sections)
+      .map(([name, data], n, all) => `${data}\n0 / END OF ${name} DATA, BEGIN ${all[n + 1]?.[0] ?? "GNE"} DATA`)
+      .join("\n")}\nQ`;
+  const FIRST = { BUS: BASE.bus, LOAD: BASE.load, "FIXED SHUNT": "", GENERATOR: BASE.gen, BRANCH: BASE.line };
+
+  test("sections that the comments leave out are empty", () => {
+    const TRANSFORMER = "1,2,0,'2'\n0,0.1\n1\n1";
+    const short = labelled(34, { ...FIRST, TRANSFORMER, AREA: "", ZONE: "1,'Z'", "SWITCHED SHUNT": SHUNT });
+    expect(parseRaw(short, "a.raw")).toEqual(raw(34, { trafo: TRANSFORMER, switched: SHUNT }, "0,100,34"));
+  });
+
+  test("equipment in the place of a section that is passed over is refused", () => {
+    const early = text(33, { owners: SHUNT }).replace("end of owners", "END OF SWITCHED SHUNT DATA");
+    expect(() => parseRaw(early, "a.raw")).toThrow(/:\d+: The section that ends here stands in the place of another/);
+  });
+
+  test("a quoted 0 ends a section, and a GNE device may have its status on its first line", () => {
+    const quoted = text(33, { switched: SHUNT, gne: "'G','M',1,2,1,0,0,0,1,2\n5.0" }).replaceAll("\n0\n", "\n '0'\n");
+    expect(parseRaw(quoted, "a.raw")).toEqual(raw(33, { switched: SHUNT }));
+  });
+
+  test("a swing bus without a running generator is named, and a substation places its buses", () => {
+    const network = raw(35, { gen: "", substation: "1,'S',48.1,7.8\n1,'N',2\n0\n0\n2,1,'L','1'\n0" });
+    expect(network.notes).toEqual([expect.stringMatching(/swing bus .* is no slack: bus 1\.$/)]);
+    expect(network.buses.map(({ position }) => position)).toEqual([undefined, [7.8, 48.1]]);
+  });
+});
+
 describe("versions", () => {
   const OLD = {
     bus: "1,'A',110,3,1,1,1,1.02,0\n2,'B',110,1,1,1,1,0.97,-5\n3,'C',20,1,1,1,1,1,-7",

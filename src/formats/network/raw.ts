@@ -35,8 +35,8 @@ export function parseRaw(text: string, file: string): Network {
   each(sections.multiTerminalDcLines, (record) => {
     if (record.number("MDC", 0) !== 0) elements.refuse(`the multi-terminal DC line ${record.text("NAME")}`);
   });
-  each(sections.gneDevices, ({ head, status }) => {
-    if (status.number("STAT", 1) !== 0) elements.refuse(`the GNE device ${head.text("NAME")}`);
+  each(sections.gneDevices, ({ head, inService }) => {
+    if (inService) elements.refuse(`the GNE device ${head.text("NAME")}`);
   });
   each(sections.inductionMachines, (record) => {
     if (record.number("STAT", 1) !== 0) elements.refuse(`the induction machine at bus ${record.text("I")}`);

@@ -14,6 +14,7 @@ import { type OperatingCase, stepsIn } from "./operating-states.js";
 import type { CapacityOptions } from "./options.js";
 import { partsOf } from "./parts.js";
 import type { BusCapacity, CapacityLimit, HostingCapacity } from "./result.js";
+import { applyScreenedOutages, isScreened } from "./screened-outages.js";
 
 function busCapacity(id: BusId, [load, generation]: readonly Sized[], { timeOf }: CapacityOptions): BusCapacity {
   const limitOf = ({ firm: { binding, step, outage, tie } }: Sized): CapacityLimit =>
@@ -41,6 +42,7 @@ function notAssessed(
   options: CapacityOptions,
   failedSteps: readonly number[],
   unsolved: readonly string[],
+  screened: boolean,
 ): string[] {
   const { n1, restore, qLimits, spell = String } = options;
   const running = network.generators.filter(isInService);
@@ -48,6 +50,7 @@ function notAssessed(
   return [
     !n1 && `outages, which need ${spell("n1")}`,
     n1 && !restore && tiesOf(network).length > 0 && `the network after restoration, which needs ${spell("restore")}`,
+    screened && `an AC solution of the outages that LODF screening rules out, which needs ${spell("allOutages")}`,
     unsolved.length > 0 && `${counted(unsolved.length, "outage")} without a solution (${someIds(unsolved, 4)})`,
     ...notAssessedIn(network, { ...options, spell, failedSteps, outages: n1 ? [] : undefined }),
     balancing.some((it) => (it.maxMw ?? it.minMw ?? it.maxMvar ?? it.minMvar) !== undefined) &&
@@ -81,13 +84,19 @@ export async function hostingCapacity(
   if (intact.some((it) => it.buses.size === 0)) return { ...summary, buses: [], notAssessed: [] };
 
   const unsolved = new Set<string>();
+  let screened = false;
   if (n1) {
     const total = sum(parts.flatMap((part) => part.cases.map((it) => allOutagesOf(it.network).length)));
     const paceOutages = pacer(context, "Checking each outage", total);
     for (const [p, { cases: own, reverse }] of parts.entries()) {
       for (const it of own) {
-        for (const id of await applyOutages(it, intact[p].candidates, { ...options, reverse, ties }, paceOutages))
-          unsolved.add(id);
+        const { candidates } = intact[p];
+        const screens = isScreened(it, candidates.length, options);
+        const ids = screens
+          ? await applyScreenedOutages(it, candidates, { ...options, reverse }, paceOutages)
+          : await applyOutages(it, candidates, { ...options, reverse, ties }, paceOutages);
+        for (const id of ids) unsolved.add(id);
+        screened ||= screens;
       }
     }
   }
@@ -98,5 +107,5 @@ export async function hostingCapacity(
     const [mw, limit] = pair === "slack" ? [null, { kind: "none" } as const] : [0, { kind: "unsupplied" } as const];
     return { id, loadMw: mw, generationMw: mw, loadLimit: limit, generationLimit: limit };
   });
-  return { ...summary, buses, notAssessed: notAssessed(network, options, failedSteps, [...unsolved]) };
+  return { ...summary, buses, notAssessed: notAssessed(network, options, failedSteps, [...unsolved], screened) };
 }

@@ -97,7 +97,9 @@ export class Constraints {
     for (let n = 0; n < nodes.length; n++, at++) {
       const node = nodes[n] << 1;
       x[at] = Math.sqrt(voltage[node] * voltage[node] + voltage[node | 1] * voltage[node | 1]);
-      if (x[at] < lowest) lowest = x[at];
+      // A bus that has lost its supply since has no limit to hold.
+      if (x[at] === 0) x[at] = (this.lower[branches.length + n] + this.upper[branches.length + n]) / 2;
+      else if (x[at] < lowest) lowest = x[at];
     }
     this.lowestVm = lowest;
     if (others.length === 0) return;
@@ -128,6 +130,24 @@ export class Constraints {
     return c < this.branchCount
       ? Math.sqrt(x[2 * c] * x[2 * c] + x[2 * c + 1] * x[2 * c + 1])
       : x[this.branchCount + c];
+  }
+
+  /** How far apart two vectors of readings are in constraint `c`. */
+  distance(c: number, a: Float64Array, b: Float64Array): number {
+    if (c >= this.branchCount) return Math.abs(a[this.branchCount + c] - b[this.branchCount + c]);
+    const [p, q] = [a[2 * c] - b[2 * c], a[2 * c + 1] - b[2 * c + 1]];
+    return Math.sqrt(p * p + q * q);
+  }
+
+  /** For each constraint, the voltage constraint of its own bus, or of an end of its branch. */
+  voltagesNear(): Int32Array {
+    const { network } = this.flow;
+    const ofBus = new Map(Array.from(this.buses, (i, n) => [i, this.branchCount + n]));
+    return Int32Array.from({ length: this.count }, (_, c) => {
+      if (c >= this.branchCount) return this.isVoltage(c) ? c : this.branchCount;
+      const { from, to } = network.branches[this.branches[c]];
+      return ofBus.get(busIndex(network, from)) ?? ofBus.get(busIndex(network, to)) ?? this.branchCount;
+    });
   }
 
   isVoltage(c: number): boolean {

@@ -17,14 +17,14 @@ export interface Candidate {
 }
 
 /** One state that an outage can leave. */
-interface Topology {
+export interface Topology {
   readonly search: CapacitySearch;
   readonly tie?: Tie;
   readonly lostSlack: boolean;
 }
 
 /** Whether the slack is a power plant that has been cut off from most buses, which then run on under another plant. */
-function hasLostSlack(flow: PowerFlow): boolean {
+export function hasLostSlack(flow: PowerFlow): boolean {
   const { buses, generators } = flow.network;
   if (
     flow.islandSlacks().length === 0 ||
@@ -53,15 +53,52 @@ async function capacityIn(
   return { ...found, ...(tie && { tie: tie.id }) };
 }
 
+type Options = PowerFlowOptions & StudyLimits;
+
 /**
- * Lowers the candidates' capacities to what holds after each single outage. With `ties`, it must also hold after
- * restoration, through the best of the ties that hold without the connection, or of all if none does. Returns the ids of
- * the outages that have a step without a solution. Those leave no capacity, unless existing violations may be worsened.
+ * Lowers the candidates' capacities to what holds after one outage, in the best of the `alternatives` that hold without the
+ * connection, or of all if none does. Tells whether one has a solution in every step. If none has, no capacity is left,
+ * unless existing violations may be worsened.
+ */
+export async function applyOutage(
+  outage: Outage,
+  alternatives: readonly Topology[],
+  candidates: readonly Candidate[],
+  options: Options,
+  pace: Pace,
+): Promise<boolean> {
+  const solved = alternatives.filter(({ search }) => search.states.failedSteps.length === 0);
+  if (solved.length === 0) {
+    const [{ search, tie }] = alternatives;
+    const binding = { kind: "convergence", alreadyViolated: true } as const;
+    const none = { mw: 0, step: search.states.failedSteps[0], binding, outage: outage.id, ...(tie && { tie: tie.id }) };
+    for (const it of options.worsening ? [] : candidates)
+      if (it.firm.mw > 0 && isConnected(alternatives[0], it)) it.firm = none;
+  }
+  const secure = solved.filter(({ search }) => search.states.violatedSteps.length === 0);
+  const partly = alternatives.filter(({ search: { states } }) => states.failedSteps.length < states.steps);
+  const usable = [secure, solved, partly].find((it) => it.length > 0) ?? [];
+  for (const candidate of candidates.filter(({ firm }) => firm.mw > 0)) {
+    let best: Candidate["firm"] | undefined;
+    for (const topology of usable) {
+      const found = await capacityIn(topology, candidate, pace);
+      if (found && found.mw > (best?.mw ?? -1)) best = found;
+      if (best && !best.binding) break;
+    }
+    if (best?.binding && best.mw < candidate.firm.mw) candidate.firm = { ...best, outage: outage.id };
+    await pace(0);
+  }
+  return solved.length > 0;
+}
+
+/**
+ * Lowers the candidates' capacities to what holds after each single outage, and with `ties` after restoration too. Returns
+ * the ids of the outages that have a step without a solution.
  */
 export async function applyOutages(
   base: OperatingCase,
   candidates: readonly Candidate[],
-  options: PowerFlowOptions & StudyLimits & { readonly ties?: readonly Tie[] },
+  options: Options & { readonly ties?: readonly Tie[] },
   pace: Pace,
 ): Promise<string[]> {
   const tiesFor = options.ties && tieFinder(base.network, options.ties);
@@ -74,41 +111,12 @@ export async function applyOutages(
     );
     return { search: new CapacitySearch(await states.solveBase(pace)), tie, lostSlack: hasLostSlack(states.flow) };
   };
-  const lower = async (outage: Outage, alternatives: readonly Topology[]): Promise<void> => {
-    const solved = alternatives.filter(({ search }) => search.states.failedSteps.length === 0);
-    if (solved.length === 0 && alternatives.length > 0) {
-      unsolved.add(outage.id);
-      const [{ search, tie }] = alternatives;
-      const binding = { kind: "convergence", alreadyViolated: true } as const;
-      const none = {
-        mw: 0,
-        step: search.states.failedSteps[0],
-        binding,
-        outage: outage.id,
-        ...(tie && { tie: tie.id }),
-      };
-      for (const it of options.worsening ? [] : candidates)
-        if (it.firm.mw > 0 && isConnected(alternatives[0], it)) it.firm = none;
-    }
-    const secure = solved.filter(({ search }) => search.states.violatedSteps.length === 0);
-    const partly = alternatives.filter(({ search: { states } }) => states.failedSteps.length < states.steps);
-    const usable = [secure, solved, partly].find((it) => it.length > 0) ?? [];
-    for (const candidate of candidates.filter(({ firm }) => firm.mw > 0)) {
-      let best: Candidate["firm"] | undefined;
-      for (const topology of usable) {
-        const found = await capacityIn(topology, candidate, pace);
-        if (found && found.mw > (best?.mw ?? -1)) best = found;
-        if (best && !best.binding) break;
-      }
-      if (best?.binding && best.mw < candidate.firm.mw) candidate.firm = { ...best, outage: outage.id };
-      await pace(0);
-    }
-  };
   for (const outage of allOutagesOf(base.network)) {
-    await lower(outage, [await prepare(outage)]);
-    const restored = [];
-    for (const tie of tiesFor?.(outage) ?? []) restored.push(await prepare(outage, tie));
-    await lower(outage, restored);
+    for (const ties of [[undefined], tiesFor?.(outage) ?? []].filter((it) => it.length > 0)) {
+      const alternatives = [];
+      for (const tie of ties) alternatives.push(await prepare(outage, tie));
+      if (!(await applyOutage(outage, alternatives, candidates, options, pace))) unsolved.add(outage.id);
+    }
     await pace(1);
   }
   return [...unsolved];

@@ -12,7 +12,7 @@ import { CapacitySearch, type StepCapacity } from "./search.js";
 export type Sized = Candidate & { readonly flexibleMw?: readonly number[] };
 
 /** A hundredth of the smallest rating at each bus, or else of the network's load. */
-function probeSizes(network: Network): Float64Array {
+export function probeSizes(network: Network): Float64Array {
   const total = sum(network.loads.map(({ pMw }) => Math.abs(pMw))) || network.baseMva;
   const sizes = new Float64Array(network.buses.length).fill(total / 100);
   for (const { from, to, ratingMva } of network.branches) {

@@ -1,4 +1,5 @@
 import type { RatingKind } from "../../network/branch-flows.js";
+import { type Outage, takeOut } from "../../network/contingency.js";
 import type { Branch, Network, Shunt } from "../../network/model.js";
 import { PowerFlow } from "../../network/power-flow.js";
 import { type BusSeries, bindSeries } from "../../network/series.js";
@@ -24,7 +25,7 @@ export interface Connection {
   /** An index into `network.buses`. */
   readonly bus: number;
   /** What it injects for each MW of its size. */
-  readonly mw: 1 | -1;
+  readonly mw: number;
   readonly mvar: number;
   /** A size that is small for this bus, with which the sensitivities are taken. */
   readonly probeMw: number;
@@ -131,6 +132,27 @@ export class OperatingStates {
     return this;
   }
 
+  /**
+   * For a single step that has been solved with all in service. The function that it returns makes the base case that
+   * after an outage, in place of any earlier one, which is much quicker than preparing another network.
+   */
+  prepareOutages(): (outage: Outage) => Promise<this> {
+    const { flow, restart: intact } = this;
+    const announce = flow.prepareOutages();
+    let last: Outage | undefined;
+    return (outage) => {
+      if (last?.dcLine) flow.setDcLine(last.id, true);
+      intact();
+      announce(outage.branches);
+      takeOut(flow, outage);
+      last = outage;
+      this.failedSteps.length = this.violatedSteps.length = 0;
+      this.base[0][0] = Number.NaN;
+      this.restart = (): void => {};
+      return this.solveBase(() => {});
+    };
+  }
+
   isSolved(step: number): boolean {
     return !Number.isNaN(this.base[0][step]);
   }
@@ -144,7 +166,14 @@ export class OperatingStates {
    * Solves `step` with a connection of `sizeMw`, and on convergence writes the readings into `x`. Taps and shunts regulate
    * from the base case's positions, or else stay at `held`.
    */
-  solve(step: number, connection: Connection, sizeMw: number, x: Float64Array, held?: Positions): boolean {
+  solve(
+    step: number,
+    connection: Connection,
+    sizeMw: number,
+    x: Float64Array,
+    held?: Positions,
+    onSolved?: (flow: PowerFlow) => void,
+  ): boolean {
     const { bus, mw, mvar } = connection;
     const { flow } = this;
     const { generationMw, generationMvar } = flow.injections;
@@ -156,8 +185,11 @@ export class OperatingStates {
     const { warmStart } = this;
     warmStart?.prepare(connection, sizeMw);
     const converged = flow.solve(held !== undefined);
-    if (converged) this.constraints.read(x);
-    if (converged) warmStart?.record(connection, sizeMw);
+    if (converged) {
+      this.constraints.read(x);
+      warmStart?.record(connection, sizeMw);
+      onSolved?.(flow);
+    }
     if (this.regulates) this.reached = this.presentPositions();
     generationMw[bus] = ownMw;
     generationMvar[bus] = ownMvar;

@@ -95,7 +95,11 @@ export async function assessRequests(
       capacityMw,
       limit: converged ? buses[0][`${kind}Limit`] : ({ kind: "convergence" } as const),
     };
-    if (mw <= (capacityMw ?? Infinity)) {
+    if (capacityMw === null) {
+      results.push({ ...assessed, verdict: "not-assessed", reason: "its limits lie in the grid behind the slack" });
+      continue;
+    }
+    if (mw <= capacityMw) {
       results.push({ ...assessed, verdict: "fits" });
       admitted.push(request);
       before = undefined;

@@ -1,7 +1,7 @@
 import type { BusId } from "../../network/model.js";
 import type { Binding } from "./search.js";
 
-/** What binds a capacity. `none` stands at a slack, where no limit applies. */
+/** What binds a capacity. `none` stands at a slack, whose limits lie in the grid behind it. */
 export type CapacityLimit = (Binding | { readonly kind: "none" | "unsupplied" }) & {
   /** The outage after which it binds, and the tie that restores supply then. */
   readonly outage?: string;
@@ -60,14 +60,14 @@ export interface ConnectionRequest {
 }
 
 export interface RequestResult extends ConnectionRequest {
-  /** A request that is `refused` takes no capacity from later ones. */
-  readonly verdict: "fits" | "needs-measures" | "refused";
+  /** A request that is `refused` takes no capacity from later ones. One at a slack is `not-assessed`. */
+  readonly verdict: "fits" | "needs-measures" | "refused" | "not-assessed";
   /** What the bus can take with the requests admitted before it and nothing built, and what binds. */
   readonly capacityMw: number | null;
   readonly limit: CapacityLimit;
   /** With `needs-measures`: those of the cheapest plan that the plan before it did not have, and the rise in yearly cost. */
   readonly measures?: readonly string[];
   readonly extraAnnualCost?: number;
-  /** Why it is refused. */
+  /** Why it is refused or not assessed. */
   readonly reason?: string;
 }

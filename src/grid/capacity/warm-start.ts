@@ -31,7 +31,7 @@ export class WarmStart {
       this.earlierMw = this.laterMw = 0;
     this.connection = connection;
     const { earlierMw: a, laterMw: b } = this;
-    if (b === 0) {
+    if (b === 0 || connection.mw === 0) {
       this.flow.guess(base);
       return;
     }

@@ -4,7 +4,8 @@ import type { BusCapacity, CapacityLimit, CapacityResult, RequestResult } from "
 import { busIndex } from "../../network/bus-index.js";
 import type { BusId, Network } from "../../network/model.js";
 import { type Figure, notices, type Part, type Report, type Section, tableOf } from "../document.js";
-import { BRIEF_ROWS, busText, diagram, PAGE_ROWS } from "./flow-parts.js";
+import { BRIEF_ROWS, diagram, PAGE_ROWS } from "./flow-parts.js";
+import { withReadableIds } from "./readable-ids.js";
 
 const KINDS = ["load", "generation"] as const;
 type Kind = (typeof KINDS)[number];
@@ -19,7 +20,7 @@ function mw(value: number | null): string {
 function constraintText(limit: CapacityLimit): string {
   if (limit.kind === "convergence" && limit.alreadyViolated) return "no solution without the connection";
   if (!("id" in limit))
-    return { none: "no limit", unsupplied: "no supply", convergence: "voltage collapse" }[limit.kind];
+    return { none: "the grid behind the slack", unsupplied: "no supply", convergence: "voltage collapse" }[limit.kind];
   const what = {
     loading: "loading of",
     minVm: "undervoltage at bus",
@@ -44,19 +45,22 @@ function ranked(buses: readonly BusCapacity[], kind: Kind): BusCapacity[] {
     .sort((a, b) => (a[`${kind}Mw`] ?? 0) - (b[`${kind}Mw`] ?? 0));
 }
 
-function answerOf(network: Network, { buses, steps, n1, violatedSteps, requests }: CapacityResult): string {
+function answerOf({ buses, steps, n1, violatedSteps, requests }: CapacityResult): string {
   const [load, generation] = KINDS.map((kind) => {
     const values = ranked(buses, kind).map((it) => mw(it[`${kind}Mw`]));
-    return values.length > 0 ? `${[...new Set([values[0], values.at(-1)])].join(" to ")} MW of ${kind}` : `any ${kind}`;
+    return values.length > 0 && `${[...new Set([values[0], values.at(-1)])].join(" to ")} MW of ${kind}`;
   });
   const when = `${steps > 1 ? `In all ${amount(steps)} steps` : "In this state"} and ${n1 ? "under N-1" : "with all in service"}`;
-  const subject = buses.length === 1 ? busText(network, buses[0].id) : "one bus at a time";
+  const subject = buses.length === 1 ? `bus ${buses[0].id}` : "one bus at a time";
   const count = (verdict: RequestResult["verdict"]): number =>
     requests?.filter((it) => it.verdict === verdict).length ?? 0;
   return [
     requests &&
       `Of ${counted(requests.length, "request")}, ${counted(count("fits"), "fits", "fit")}, ${counted(count("needs-measures"), "needs", "need")} measures and ${counted(count("refused"), "is", "are")} refused.`,
-    `${when}, ${subject} can take ${load} or ${generation}${requests ? ", before the requests" : ""}.`,
+    count("not-assessed") > 0 && `${counted(count("not-assessed"), "is", "are")} at a slack, and cannot be assessed.`,
+    load || generation
+      ? `${when}, ${subject} can take ${[load, generation].filter(Boolean).join(" or ")}${requests ? ", before the requests" : ""}.`
+      : "No capacity was found: a slack's limits lie in the grid behind it, and a bus without supply takes nothing.",
     violatedSteps > 0 &&
       `The network violates a limit already${steps > 1 ? ` in ${counted(violatedSteps, "step")}` : ""}.`,
   ]
@@ -64,12 +68,12 @@ function answerOf(network: Network, { buses, steps, n1, violatedSteps, requests 
     .join(" ");
 }
 
-function figuresOf(network: Network, { buses }: CapacityResult, kind: Kind): Figure[] {
+function figuresOf({ buses }: CapacityResult, kind: Kind): Figure[] {
   const all = ranked(buses, kind);
   const figure = (label: string, it: BusCapacity): Figure => ({
     label,
     value: `${mw(it[`${kind}Mw`])} MW`,
-    note: busText(network, it.id),
+    note: `bus ${it.id}`,
   });
   return all.length > 1 ? [figure(`Most ${kind}`, all[all.length - 1]), figure(`Least ${kind}`, all[0])] : [];
 }
@@ -135,7 +139,7 @@ function flexibleTable({ buses, profiles, n1 }: CapacityResult, kind: Kind, most
 function requestTable({ requests = [], currency = null }: CapacityResult): Part[] {
   const verdictOf = ({ verdict, measures = [], reason }: RequestResult): string => {
     if (verdict === "needs-measures") return `needs measures: ${measures.join("; ") || "those planned without it"}`;
-    return verdict === "fits" ? "fits" : `refused: ${reason}`;
+    return verdict === "fits" ? "fits" : `${verdict.replace("-", " ")}: ${reason}`;
   };
   const titles = ["Request", "Bus", "Verdict", "Limited by", "Asked, MW", "Free, MW", "Extra cost a year"];
   return tableOf("Connection requests, in order", titles, 4, requests, requests.length, (it) => ({
@@ -148,7 +152,9 @@ function requestTable({ requests = [], currency = null }: CapacityResult): Part[
       mw(it.capacityMw),
       it.extraAnnualCost === undefined ? "–" : money({ currency }, it.extraAnnualCost),
     ],
-    tone: ({ fits: "good", "needs-measures": "warning", refused: "bad" } as const)[it.verdict],
+    tone: ({ fits: "good", "needs-measures": "warning", "not-assessed": "warning", refused: "bad" } as const)[
+      it.verdict
+    ],
   }));
 }
 
@@ -173,7 +179,7 @@ export function capacityReport(title: string, network: Network, result: Capacity
   }
   const isBrief = result.buses.length <= BRIEF_ROWS;
   const flexible = (most: number): Part[] => KINDS.flatMap((kind) => flexibleTable(result, kind, most));
-  const figures = KINDS.flatMap((kind) => figuresOf(network, result, kind));
+  const figures = KINDS.flatMap((kind) => figuresOf(result, kind));
   const summary: Part[] = [
     ...notices(result.warnings),
     ...(figures.length > 0 ? [{ kind: "figures", figures } as const] : []),
@@ -187,5 +193,5 @@ export function capacityReport(title: string, network: Network, result: Capacity
       { title: "Every bus", parts: isBrief ? [] : busTable(network, result, PAGE_ROWS) },
       { title: "Flexible connection", parts: isBrief ? [] : flexible(PAGE_ROWS) },
     ].filter(({ parts }) => parts.length > 0);
-  return { ...heading, answer: answerOf(network, result), summary, sections };
+  return withReadableIds(network, { ...heading, answer: answerOf(result), summary, sections });
 }

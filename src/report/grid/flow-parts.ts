@@ -1,6 +1,5 @@
 import { amount, counted, percent } from "../../core/text.js";
-import { busIndex } from "../../network/bus-index.js";
-import { type BusId, isInService, type Network } from "../../network/model.js";
+import { isInService, type Network } from "../../network/model.js";
 import { coverageOf } from "../../network/not-assessed.js";
 import type { Violation } from "../../network/violations.js";
 import { type Part, tableOf } from "../document.js";
@@ -56,12 +55,6 @@ export function verdictOf(
   if (gaps)
     return `${rated === 0 ? "voltages are" : "voltages and rated branches are"} within their limits, but ${gaps}`;
   return "the network is within its limits";
-}
-
-/** A bus in a sentence: by its id, or by its name where the id is a UUID, as in CGMES. */
-export function busText(network: Network, id: BusId): string {
-  const { name } = network.buses[busIndex(network, id)];
-  return `bus ${name && /^_?[\da-f-]{32,}$/i.test(String(id)) ? name : id}`;
 }
 
 export function sentence(clause: string): string {

@@ -9,6 +9,7 @@ import type { Trace } from "../chart.js";
 import type { Part, Report, Section } from "../document.js";
 import { notices, tableOf } from "../document.js";
 import { BRIEF_ROWS, diagram, pu, sentence, share, verdictOf, violationTable } from "./flow-parts.js";
+import { withReadableIds } from "./readable-ids.js";
 
 const MAX_POINTS = 1000;
 
@@ -74,7 +75,7 @@ export function seriesReport(network: Network, result: SeriesFlowResult, warning
       { title: "Step by step", parts: overSteps(result) },
     ];
   };
-  return {
+  return withReadableIds(network, {
     title: network.name,
     subject: "Power flow over time",
     answer: sentence(result.converged ? `Over ${counted(steps, "step")}, ${verdict}` : failures),
@@ -107,5 +108,5 @@ export function seriesReport(network: Network, result: SeriesFlowResult, warning
       ),
     ],
     sections,
-  };
+  });
 }

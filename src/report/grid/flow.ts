@@ -8,17 +8,8 @@ import { sum } from "../../numerics/vectors.js";
 import type { Part, Report, Section } from "../document.js";
 import { notices, tableOf } from "../document.js";
 import { outageAnswer, outageFigures, outageTable, worstOutageDiagram } from "./flow-outages.js";
-import {
-  BRIEF_ROWS,
-  busText,
-  diagram,
-  PAGE_ROWS,
-  pu,
-  sentence,
-  share,
-  verdictOf,
-  violationTable,
-} from "./flow-parts.js";
+import { BRIEF_ROWS, diagram, PAGE_ROWS, pu, sentence, share, verdictOf, violationTable } from "./flow-parts.js";
+import { withReadableIds } from "./readable-ids.js";
 
 const SUBJECT = "Power flow";
 
@@ -84,14 +75,14 @@ function answerOf(network: Network, result: StateResult): string {
     : sentence(verdict);
 }
 
-function figuresOf(network: Network, result: StateResult): Part {
+function figuresOf(result: StateResult): Part {
   const buses = result.buses.filter(({ supplied }) => supplied).sort((a, b) => a.vm - b.vm);
   const [worst] = result.branches
     .filter(({ loading }) => loading !== null)
     .sort((a, b) => (b.loading ?? 0) - (a.loading ?? 0));
   const voltage = (bus: BusResult | undefined): { value: string; note?: string } => ({
     value: `${pu(bus?.vm ?? 0)} p.u.`,
-    note: bus && busText(network, bus.id),
+    note: bus && `bus ${bus.id}`,
   });
   const loading = { value: share(worst?.loading ?? null), note: worst?.id ?? "no ratings" };
   if (result.outages?.length) {
@@ -157,12 +148,18 @@ export function stateReport(network: Network, result: StateResult, warnings: rea
     const sections = (): Section[] => [
       { title: "The network", parts: [diagram(network, "Where the iteration failed.", { markers })] },
     ];
-    return { ...heading, answer: "No solution was found.", summary: notices(warnings), sections };
+    return withReadableIds(network, {
+      ...heading,
+      answer: "No solution was found.",
+      summary: notices(warnings),
+      sections,
+    });
   }
   const violations = violationTable(result.violations, BRIEF_ROWS, result.outages && " with no outage");
   const tables = result.outages
     ? [...outageTable(result.outages, BRIEF_ROWS), ...violations]
     : [...violations, ...busTable(network, result.buses, BRIEF_ROWS), ...branchTable(result, BRIEF_ROWS)];
-  const summary = [...notices(warnings), figuresOf(network, result), ...tables];
-  return { ...heading, answer: answerOf(network, result), summary, sections: () => sectionsOf(network, result) };
+  const summary = [...notices(warnings), figuresOf(result), ...tables];
+  const sections = (): Section[] => sectionsOf(network, result);
+  return withReadableIds(network, { ...heading, answer: answerOf(network, result), summary, sections });
 }

@@ -3,7 +3,8 @@ import { busIndex } from "../../network/bus-index.js";
 import type { Bus, Network } from "../../network/model.js";
 import type { BusFault, FaultLevels } from "../../network/short-circuit/fault-levels.js";
 import { notices, type Part, type Report, tableOf } from "../document.js";
-import { BRIEF_ROWS, busText, diagram } from "./flow-parts.js";
+import { BRIEF_ROWS, diagram } from "./flow-parts.js";
+import { withReadableIds } from "./readable-ids.js";
 
 type Fault = BusFault & { readonly ikssKa: number; readonly bus: Bus };
 
@@ -39,11 +40,11 @@ function faultTable(faults: readonly Fault[], most: number): Part[] {
   }));
 }
 
-function answerOf(network: Network, faults: readonly Fault[], highest: Fault, { exceeded }: FaultLevels): string {
-  const level = `The highest three-phase fault current is ${ka(highest.ikssKa)}, at ${busText(network, highest.id)} (${highest.bus.kv} kV).`;
+function answerOf(faults: readonly Fault[], highest: Fault, { exceeded }: FaultLevels): string {
+  const level = `The highest three-phase fault current is ${ka(highest.ikssKa)}, at bus ${highest.id} (${highest.bus.kv} kV).`;
   const [worst] = faults;
   if (!worst.maxFaultKa) return level;
-  const against = `${busText(network, worst.id)}, with ${ka(worst.ikssKa)} against ${worst.maxFaultKa} kA`;
+  const against = `bus ${worst.id}, with ${ka(worst.ikssKa)} against ${worst.maxFaultKa} kA`;
   if (exceeded.length > 0) {
     return `The switchgear's rating is exceeded at ${counted(exceeded.length, "bus", "buses")}, most at ${against}. ${level}`;
   }
@@ -61,20 +62,20 @@ export function shortCircuitReport(network: Network, result: FaultLevels, warnin
   const figures = [...highestByKv]
     .sort(([a], [b]) => b - a)
     .slice(0, 6)
-    .map(([kv, it]) => ({ label: `Highest at ${kv} kV`, value: ka(it.ikssKa), note: busText(network, it.id) }));
+    .map(([kv, it]) => ({ label: `Highest at ${kv} kV`, value: ka(it.ikssKa), note: `bus ${it.id}` }));
   const byDuty = faults.toSorted((a, b) => duty(b) - duty(a));
   const currents = new Map(faults.map((it) => [it.id, it.ikssKa]));
   const state = {
     shade: { unit: "kA", of: currents.get.bind(currents) },
     markers: [{ name: "Rating exceeded", colour: "limit", buses: result.exceeded } as const],
   };
-  return {
+  return withReadableIds(network, {
     title: network.name,
     subject: "Short circuit, IEC 60909 maximum",
-    answer: answerOf(network, byDuty, faults[0], result),
+    answer: answerOf(byDuty, faults[0], result),
     summary: [...notices(warnings), { kind: "figures", figures }, ...faultTable(byDuty, BRIEF_ROWS)],
     sections: () => [
       { title: "The network", parts: [diagram(network, "Buses by their initial three-phase fault current.", state)] },
     ],
-  };
+  });
 }

@@ -36,6 +36,16 @@ function busOf(record: RawRecord): Bus {
   };
 }
 
+/** By bus, the longitude and latitude of its substation. Both are 0 where it has none. */
+function positionsOf(substations: readonly SubstationRecord[]): Map<number, Bus["position"]> {
+  return new Map(
+    substations.flatMap(({ head, nodes }) => {
+      const position = [head.number("LONGITUDE", 0), head.number("LATITUDE", 0)] as const;
+      return position.some(Boolean) ? nodes.map((node) => [node.number("I"), position] as const) : [];
+    }),
+  );
+}
+
 const terminalKey = (bus: number, type: string, id: string, far: readonly number[]): string =>
   `${bus} ${type} ${far.toSorted()} ${id.toUpperCase()}`;
 
@@ -54,9 +64,11 @@ export class RawBuses {
     private readonly elements: Elements,
     { buses, substations }: RawSections,
   ) {
+    const positions = positionsOf(substations);
     for (const record of buses) {
       elements.line = record.line;
-      elements.addBus(busOf(record));
+      const position = positions.get(record.number("I"));
+      elements.addBus({ ...busOf(record), ...(position && { position }) });
       this.types.set(record.number("I"), record.number("IDE", LOAD_BUS));
     }
     for (const substation of substations) this.addSubstation(substation);
@@ -65,6 +77,10 @@ export class RawBuses {
     if (disconnected.length > 0) {
       elements.notes.push(`Open switching devices take the equipment at ${someIds(disconnected)} out of service.`);
     }
+  }
+
+  get swingBuses(): number[] {
+    return [...this.types].flatMap(([bus, type]) => (type === SWING_BUS ? [bus] : []));
   }
 
   typeOf(bus: number): number | undefined {

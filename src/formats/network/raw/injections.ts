@@ -101,6 +101,10 @@ export function checkPlants(elements: Elements, buses: RawBuses, generators: rea
   for (const [bus, { size }] of plants) {
     if (size > 1) elements.notAssessed("the sharing of Mvar (RMPCT) among plants that regulate one bus", `bus ${bus}`);
   }
+  const withMachine = new Set(running.map((it) => it.number("I")));
+  const idle = buses.swingBuses.filter((bus) => !withMachine.has(bus));
+  if (idle.length > 0)
+    elements.notes.push(`A swing bus (type 3) without a generator in service is no slack: bus ${someIds(idle)}.`);
   const atLoadBuses = running.map((it) => it.number("I")).filter((bus) => buses.typeOf(bus) === LOAD_BUS);
   if (atLoadBuses.length > 0) {
     elements.notes.push(

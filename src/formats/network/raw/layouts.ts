@@ -34,8 +34,8 @@ const LAYOUTS = {
     "NAME I J MODE PDES QDES VSET SHMX TRMX VTMN VTMX VSMX IMX LINX RMPCT OWNER SET1 SET2 VSREF FCREG@31- NREG@35- MNAME NREG@34-34",
   switchedShunt: `I ID@35- MODSW ADJM@32- STAT@32- VSWHI VSWLO SWREG NREG@35- RMPCT RMIDNT BINIT ${repeated(8, (n) => `S${n}@35- N${n} B${n}`)} NREG@34-34`,
   gne: "NAME MODEL NTERM",
-  gneStatus: "STAT",
   inductionMachine: "I ID STAT",
+  substation: "I NAME LATITUDE LONGITUDE",
   node: "NI NAME I STATUS",
   nodeSwitch: "NI NJ CKT NAME TYPE STATUS NSTAT X RATE1",
   /** The far buses of a branch, and then the id, follow TYPE. */

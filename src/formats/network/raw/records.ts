@@ -11,6 +11,10 @@ const REMEDY =
 
 const isQuoted = (field: string): boolean => field[0] === "'" || field[0] === '"';
 
+/** A section ends with a 0, which some programs quote. */
+const isEnd = ([first, ...rest]: readonly string[]): boolean =>
+  first === "0" || (rest.length === 0 && /^['"] *0 *['"]$/.test(first));
+
 /** Fields are separated by commas or blanks, and a slash starts a comment. */
 function fieldsOf(text: string): string[] {
   const fields: string[] = [];
@@ -82,6 +86,7 @@ export class RawLines {
   private line = 0;
   private peeked: Line | undefined;
   private hasQuit = false;
+  private lastText = "";
 
   constructor(
     text: string,
@@ -93,6 +98,11 @@ export class RawLines {
 
   useVersion(version: number): void {
     this.layouts = layoutsOf(version);
+  }
+
+  /** The comment of the line that was read last, in capitals. After a section, it usually names that and the next. */
+  get comment(): string {
+    return this.lastText.slice(this.lastText.indexOf("/") + 1 || Infinity).toUpperCase();
   }
 
   /** Passes over lines of free text. */
@@ -115,8 +125,9 @@ export class RawLines {
   }
 
   next(kind: RecordKind): RawRecord {
-    const { fields } =
+    const { fields, text } =
       this.peek() ?? this.fail("The file ends in the middle of its data.", "Check whether it was cut short.");
+    this.lastText = text;
     this.peeked = undefined;
     return new RawRecord(fields, this.layouts[kind], this.file, this.line);
   }
@@ -124,7 +135,7 @@ export class RawLines {
   /** The first line of each record of the next section. The file may end before a section that is `optional`. */
   *section(kind: RecordKind, optional = false): Generator<RawRecord> {
     if (this.hasQuit || (optional && !this.peek())) return;
-    for (let record = this.next(kind); record.fields[0] !== "0"; record = this.next(kind)) {
+    for (let record = this.next(kind); !isEnd(record.fields); record = this.next(kind)) {
       this.hasQuit = record.fields[0].toUpperCase() === "Q";
       if (this.hasQuit) return;
       yield record;
@@ -138,7 +149,7 @@ export class RawLines {
     return this.lines.exec(this.text)?.[1];
   }
 
-  private fail(problem: string, remedy: string): never {
+  fail(problem: string, remedy: string): never {
     throw new InputError(problem, remedy, { file: this.file, line: this.line });
   }
 }

@@ -3,6 +3,7 @@ import { MAX_BUSES, MAX_ELEMENTS } from "../elements.js";
 import { type CorrectionTable, readCorrectionTable } from "./correction-tables.js";
 import { FIRST_VERSION, LAST_VERSION, type RecordKind } from "./layouts.js";
 import { RawLines, type RawRecord } from "./records.js";
+import { SectionLabels, type SectionName } from "./section-labels.js";
 
 const MAX_RECORDS = MAX_BUSES + MAX_ELEMENTS;
 
@@ -41,7 +42,7 @@ export interface RawSections {
   readonly multiTerminalDcLines: readonly RawRecord[];
   readonly facts: readonly RawRecord[];
   readonly switchedShunts: readonly RawRecord[];
-  readonly gneDevices: readonly { readonly head: RawRecord; readonly status: RawRecord }[];
+  readonly gneDevices: readonly { readonly head: RawRecord; readonly inService: boolean }[];
   readonly inductionMachines: readonly RawRecord[];
   readonly substations: readonly SubstationRecord[];
 }
@@ -88,34 +89,41 @@ export function readSections(text: string, file: string): RawSections {
     fixedShunts: single("fixedShunt", version >= 31),
     generators: single("generator"),
     branches: single("branch"),
-    switchingDevices: single("switchingDevice", version >= 34),
-    transformers: records("transformer", (head) => ({
-      head,
-      impedances: lines.next("impedances"),
-      windings: following("winding", head.number("K", 0) === 0 ? 2 : 3),
-    })),
   };
+  const labels = new SectionLabels(lines, text);
+  const labelled = <T>(name: SectionName, kind: RecordKind, read: (head: RawRecord) => T, exists = true): T[] =>
+    exists ? labels.section(name, () => records(kind, read)) : [];
+  const alone = (head: RawRecord): RawRecord => head;
+  const switchingDevices = labelled("switchingDevices", "switchingDevice", alone, version >= 34);
+  const transformers = labelled("transformers", "transformer", (head) => ({
+    head,
+    impedances: lines.next("impedances"),
+    windings: following("winding", head.number("K", 0) === 0 ? 2 : 3),
+  }));
   isOptional = true;
-  const areas = single("area");
-  const dcLines = records("dcLine", (head) => ({ head, converters: following("dcConverter", 2) }));
-  const vscLines = records("vscLine", (head) => ({ head, converters: following("vscConverter", 2) }));
+  const areas = labelled("areas", "area", alone);
+  const dcLines = labelled("dcLines", "dcLine", (head) => ({ head, converters: following("dcConverter", 2) }));
+  const vscLines = labelled("vscLines", "vscLine", (head) => ({ head, converters: following("vscConverter", 2) }));
   const earlyShunts = single("switchedShunt", version < 31);
-  const tables = new Map(records("other", (head) => [head.number("I"), readCorrectionTable(head, lines, version)]));
-  const multiTerminalDcLines = records("multiTerminalDc", (head) => {
+  const tables = new Map(
+    labelled("tables", "other", (head) => [head.number("I"), readCorrectionTable(head, lines, version)] as const),
+  );
+  const multiTerminalDcLines = labelled("multiTerminalDcLines", "multiTerminalDc", (head) => {
     skip(head.number("NCONV", 0) + head.number("NDCBS", 0) + head.number("NDCLN", 0));
     return head;
   });
-  for (const _ of ["multi-section lines", "zones", "inter-area transfers", "owners"]) single("other");
-  const facts = single("facts");
-  const switchedShunts = version < 31 ? earlyShunts : single("switchedShunt");
-  const gneDevices = records("gne", (head) => {
-    const status = lines.next("gneStatus");
-    // Its real, integer and text data follow, ten to a line. Their counts come after its buses.
-    for (const k of [0, 1, 2]) skip(Math.ceil(head.number(3 + head.number("NTERM", 1) + k, 0) / 10));
-    return { head, status };
+  for (const name of ["multiSectionLines", "zones", "transfers", "owners"] as const) labelled(name, "other", alone);
+  const facts = labelled("facts", "facts", alone);
+  const switchedShunts = version < 31 ? earlyShunts : labelled("switchedShunts", "switchedShunt", alone);
+  const gneDevices = labelled("gneDevices", "gne", (head) => {
+    // Its buses are followed by the counts of its real, integer and text data, then by its status, on this line or the next.
+    const counts = 3 + head.number("NTERM", 1);
+    const status = head.text(counts + 3) ? head.number(counts + 3) : lines.next("other").number("I", 1);
+    for (const k of [0, 1, 2]) skip(Math.ceil(head.number(counts + k, 0) / 10));
+    return { head, inService: status !== 0 };
   });
-  const inductionMachines = single("inductionMachine");
-  const substations = records("other", (head) => ({
+  const inductionMachines = labelled("inductionMachines", "inductionMachine", alone);
+  const substations = records("substation", (head) => ({
     head,
     nodes: single("node"),
     switches: single("nodeSwitch"),
@@ -124,7 +132,7 @@ export function readSections(text: string, file: string): RawSections {
   return {
     header,
     ...required,
-    ...{ areas, dcLines, vscLines, tables, multiTerminalDcLines, facts },
+    ...{ switchingDevices, transformers, areas, dcLines, vscLines, tables, multiTerminalDcLines, facts },
     ...{ switchedShunts, gneDevices, inductionMachines, substations },
   };
 }
