@@ -125,6 +125,11 @@ function laneSum(v: v128): f32 {
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
 }
 
+/** Adds the products of eight values and the eight at `at`. */
+function addProducts(sum: v128, low: v128, high: v128, at: usize): v128 {
+  return f32x4.add(sum, f32x4.add(f32x4.mul(low, v128.load(at)), f32x4.mul(high, v128.load(at, 16))));
+}
+
 /**
  * C = scale A Bᵀ where X is not zero, and 0 elsewhere: a dot product for each such entry, four at a time. C and X are
  * `rows` × `columns` with one stride; A and B share the other, and are padded with zeros past `inner`.
@@ -159,14 +164,18 @@ export function multiplyMasked(
       let s1 = f32x4.splat(0);
       let s2 = f32x4.splat(0);
       let s3 = f32x4.splat(0);
-      for (let k: usize = 0; k < 4 * inner; k += 32) {
-        const low = v128.load(a + k);
-        const high = v128.load(a + k, 16);
-        s0 = f32x4.add(s0, f32x4.add(f32x4.mul(low, v128.load(b0 + k)), f32x4.mul(high, v128.load(b0 + k, 16))));
-        s1 = f32x4.add(s1, f32x4.add(f32x4.mul(low, v128.load(b1 + k)), f32x4.mul(high, v128.load(b1 + k, 16))));
-        s2 = f32x4.add(s2, f32x4.add(f32x4.mul(low, v128.load(b2 + k)), f32x4.mul(high, v128.load(b2 + k, 16))));
-        s3 = f32x4.add(s3, f32x4.add(f32x4.mul(low, v128.load(b3 + k)), f32x4.mul(high, v128.load(b3 + k, 16))));
-      }
+      // V8 makes faster code of this than of a `for` loop.
+      let k: usize = 0;
+      do {
+        const from = a + k;
+        const low = v128.load(from);
+        const high = v128.load(from, 16);
+        s0 = inline.always(addProducts(s0, low, high, b0 + k));
+        s1 = inline.always(addProducts(s1, low, high, b1 + k));
+        s2 = inline.always(addProducts(s2, low, high, b2 + k));
+        s3 = inline.always(addProducts(s3, low, high, b3 + k));
+        k += 32;
+      } while (k < 4 * inner);
       store<f32>(c + 4 * j0, scale * laneSum(s0));
       store<f32>(c + 4 * j1, scale * laneSum(s1));
       store<f32>(c + 4 * j2, scale * laneSum(s2));
