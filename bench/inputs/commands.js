@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { headroom, root } from "../measure.js";
-import { longRecording, scaledNetwork, windGrid } from "./networks.js";
+import { longRecording, scaledNetwork, scannedWindGrid, windGrid } from "./networks.js";
 import { exampleOver, writeSites } from "./sites.js";
 
 const file = "study.yaml";
@@ -22,6 +22,11 @@ const bundled = (kind, folder) => cpSync(join(root, "examples", kind), folder, {
 const park = (command, grows, prepare) => ({ command, kind: "park", grows, prepare });
 const grid = (command, grows, prepare) => ({ command, kind: "grid", grows, prepare });
 const sso = (command, grows, prepare) => ({ command, kind: "sso", grows, prepare });
+const onCity = (command, name) =>
+  grid(command, "stations", (folder, size) => {
+    execFileSync(process.execPath, [join(root, "scripts/grid-example.js"), String(size), folder]);
+    return onStudy(name);
+  });
 const onWindGrid = (command, name, flags) =>
   sso(command, "buses and farms", (folder, size) => {
     windGrid(folder, size);
@@ -37,6 +42,10 @@ export const COMMANDS = [
   park("park plan", "years", (folder, size) => {
     exampleOver(folder, size);
     return onStudy("planPark");
+  }),
+  park("park capacity", "years", (folder, size) => {
+    exampleOver(folder, size);
+    return onStudy("findParkCapacity", { kva: 1600 });
   }),
   {
     ...park("park train", "episodes", (folder, size) => {
@@ -73,16 +82,25 @@ export const COMMANDS = [
     scaledNetwork(folder, size);
     return { flags: { file: "tiled.m", scale: "scale.csv" } };
   }),
-  grid("grid plan", "stations", (folder, size) => {
-    execFileSync(process.execPath, [join(root, "scripts/grid-example.js"), String(size), folder]);
-    return onStudy("planGrid");
+  grid("grid short-circuit", "buses", (folder, size) => {
+    scaledNetwork(folder, size, 1);
+    const sources = { xdss: 0.2, cosPhi: 0.85, feederMva: 10_000, feederRToX: 0.1 };
+    const call = `findFaultLevels("tiled.m", { ...${JSON.stringify(sources)}, out })`;
+    return { flags: { file: "tiled.m", ...sources }, call };
   }),
+  onCity("grid capacity", "findHostingCapacity"),
+  onCity("grid plan", "planGrid"),
   grid("grid compare", "runs", (folder, size) => {
     bundled("grid", folder);
     return onStudy("compareGrid", { runs: 2 * size, noTradeOffs: true }, { runs: 2 * size, tradeOffs: false });
   }),
   onWindGrid("sso modes", "findModes", { scenario }),
   onWindGrid("sso screen", "screenOutages"),
+  onWindGrid("sso remedies", "findRemedies", { scenario }),
+  sso("sso nyquist", "buses and farms", (folder, size) => {
+    scannedWindGrid(folder, size);
+    return onStudy("findNyquistMargins", { scenario });
+  }),
   onWindGrid("sso scan", "scanImpedance", { scenario }),
   onWindGrid("sso simulate", "simulateTrip", { scenario }),
   onWindGrid("sso measure", "measureScenario", { scenario }),
@@ -92,6 +110,8 @@ export const COMMANDS = [
     cpSync(join(folder, "event/measurement.csv"), join(folder, "measurement.csv"));
     return onStudy("decideShedding", { measurement: "measurement.csv" });
   }),
+  onWindGrid("sso ras", "tabulateShedding"),
+  onWindGrid("sso pmus", "placePmus"),
   {
     ...sso("sso scenarios", "scenarios", (folder, size) => {
       bundled("sso", folder);

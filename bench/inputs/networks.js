@@ -62,6 +62,21 @@ export function windGrid(folder, size) {
   };
 }
 
+/** `windGrid` with a table for the last farm of every nine: the admittance of a series RL branch, in the phases. */
+export function scannedWindGrid(folder, size) {
+  const paths = windGrid(folder, size);
+  const study = parse(readFileSync(paths.study, "utf8"));
+  const farms = study.farms.map((farm, k) => (k % 9 === 8 ? { ...farm, admittance: "scan.csv" } : farm));
+  const rows = range(240).map((k) => {
+    const [hz, r] = [(k + 1) / 2, 0.1];
+    const x = (0.4 * hz) / 60;
+    return [hz, r / (r * r + x * x), -x / (r * r + x * x)];
+  });
+  write(folder, "scan.csv", `f_abc_hz,y_re,y_im\n${rows.join("\n")}\n`);
+  write(folder, "study.yaml", stringify({ ...study, farms }));
+  return paths;
+}
+
 function matpowerCase({ baseMva, buses, lines, transformers, loads, generators }) {
   const at = (items) => new Map(items.map((it) => [it.bus, it]));
   const [loadAt, generatorAt] = [at(loads), at(generators)];

@@ -14,6 +14,8 @@ const MAIN = join(root, "dist/cli/main.js");
 const EXIT_NO_ANSWER = 3;
 /** What takes less is run three times, for the median. */
 const BRIEF_SECONDS = 1.5;
+/** What takes longer on the large input is run on the command line only. */
+const LONG_SECONDS = 8;
 
 async function typical(run) {
   const times = [await run()];
@@ -93,10 +95,12 @@ export default async function* suite(only = "") {
         const folder = join(scratch, `${command} ${size}`);
         mkdirSync(folder);
         const { flags, call } = prepare(folder, size);
+        const seconds = await typical(() => commandLine(folder, name, flags));
+        const isRepeated = size === 1 || seconds < LONG_SECONDS;
         times.push([
-          await typical(() => commandLine(folder, name, flags)),
-          call && (await typical(() => library(folder, call))),
-          kind && (await typical(() => http(server, folder, kind, name, flags))),
+          seconds,
+          isRepeated && call ? await typical(() => library(folder, call)) : undefined,
+          isRepeated && kind ? await typical(() => http(server, folder, kind, name, flags)) : undefined,
         ]);
       }
       const [usual, large] = times;
