@@ -67,6 +67,12 @@ export class Followed {
     return this;
   }
 
+  /** The whole function. In a cluster of roots, the nearest outweigh the trend of the distant ones. */
+  all(): this {
+    for (const factor of this.f.known) this.known.add(factor);
+    return this.chain(Array.from({ length: 2 * this.f.matrix.size }, (_, k) => 2 * k));
+  }
+
   /** The pivots of the capacitors that are eliminated last, which have a zero for each series resonance. */
   resonances(): this {
     const { matrix, known } = this.f;

@@ -1,9 +1,10 @@
 import { abs, add, type Complex, complex, polar, sub } from "../../numerics/complex.js";
 import type { Characteristic } from "./characteristic.js";
 import { Contour, type Segment } from "./contour.js";
+import { chainOf, enclosedZero, logChange, steepestOf, wholeChanges, windingPivots } from "./estimates.js";
 import { DAMPED_SIGMA, OVERDAMPED_SIGMA } from "./mode.js";
 import { Followed, rootFrom, rootNear } from "./muller.js";
-import { chainOf, enclosedZero, logChange, steepestOf, wholeChanges, windingPivots } from "./winding-pivots.js";
+import { realRoot } from "./real-roots.js";
 
 /** Searches in a row that may end without an enclosed root before the root finder gives up. */
 const PATIENCE = 300;
@@ -19,6 +20,12 @@ const PROBE_SIGMA = 4;
 /** The distance between the centres of contour integrals, and between the first two samples at an estimate, in 1/s. */
 const CENTRE_STEP = 30;
 const SPREAD = 0.3;
+/** Roots this close to a repeated pole, in 1/s, are taken to lie on it. */
+const REPEATED = 2e-5;
+/** The least radius, in 1/s, of the ring that confirms a root. */
+const LEAST_RING = 2e-4;
+/** So many known poles and roots in the band make a cluster likely. */
+const CLUSTER = 6;
 
 /** Finds roots of a characteristic function until the winding number of a contour shows that none is left inside. */
 export class RootSearch {
@@ -40,6 +47,7 @@ export class RootSearch {
       const isInBand = pole.im >= this.band[0] && pole.im <= this.band[1];
       if (pole.re < (isInBand ? left + DAMPED_SIGMA : BESIDE) || this.triedPoles.has(pole)) continue;
       this.triedPoles.add(pole);
+      if (this.acceptRepeated(pole)) continue;
       this.accept(rootNear(this.f, complex(pole.re + BESIDE, pole.im - BESIDE), BESIDE));
     }
     let missed = contour.missed();
@@ -68,15 +76,32 @@ export class RootSearch {
   private accept(root: Complex | undefined): boolean {
     if (!root || root.re < OVERDAMPED_SIGMA) return false;
     const upper = complex(root.re, Math.abs(root.im));
-    if (this.f.roots.some((it) => abs(sub(it, upper)) < BESIDE) && !this.hasRootAt(upper)) return false;
+    // A root that was found twice would hide a missed one from the count. So would rounding error by the branches' poles.
+    const fromBranches = abs(sub(upper, complex(0, this.f.matrix.omega0)));
+    const fromKnown = this.f.roots.reduce((least, it) => Math.min(least, abs(sub(it, upper))), Infinity);
+    if (fromKnown < BESIDE || fromBranches < 6 * BESIDE) {
+      // A wider ring could hold another root, such as the growing twin of a shaft's mode, and vouch for this one.
+      const radius = Math.min(Math.max(3 * fromKnown, LEAST_RING), fromBranches / 2);
+      if (!(this.rootsAround(upper, radius) > 0)) return false;
+    }
     this.f.deflate(root);
     return true;
   }
 
-  /** Tells a repeated root from one that was found twice, which would hide a missed one from the count. */
-  private hasRootAt(s: Complex): boolean {
-    const ring = Array.from({ length: 8 }, (_, k) => add(s, polar(3 * BESIDE, (-k * Math.PI) / 4)));
-    return this.f.transient(() => new Contour(this.f, [...ring, ring[0]]).missed() > 0);
+  /** Identical units at one bus swing against each other at their own poles, where Muller's method is slow. */
+  private acceptRepeated(pole: Complex): boolean {
+    const copies = this.f.poles.filter((it) => abs(sub(it, pole)) < REPEATED / 10);
+    if (copies.length < 2 || pole.im < BESIDE) return false;
+    const count = this.rootsAround(pole, REPEATED);
+    for (let k = 0; k < count; k++) this.f.deflate(pole);
+    if (count > 0) for (const copy of copies) this.triedPoles.add(copy);
+    return count > 0;
+  }
+
+  /** The number of roots that have not been found within `radius` of `s`. */
+  private rootsAround(s: Complex, radius: number): number {
+    const ring = Array.from({ length: 8 }, (_, k) => add(s, polar(radius, (-k * Math.PI) / 4)));
+    return this.f.transient(() => new Contour(this.f, [...ring, ring[0]]).missed()) / 2;
   }
 
   private from(
@@ -114,6 +139,20 @@ export class RootSearch {
       .map(({ zero }) => zero);
   }
 
+  /** Machines' rotor modes lie close together, by their own poles. Searches from one start go on while they find roots. */
+  private *inClusters(k: number, left: number): Generator<Complex | undefined> {
+    const { f, band } = this;
+    const floor = left + DAMPED_SIGMA;
+    const known = [...f.poles, ...f.roots].filter(({ re, im }) => re > floor && im > band[0] && im < band[1]);
+    if (known.length < CLUSTER) return;
+    const near = known[Math.floor(((k * 0.618_034) % 1) * known.length)];
+    const start = add(near, polar(0.02 * abs(near), k));
+    for (let found = -1; found < f.roots.length; ) {
+      found = f.roots.length;
+      yield rootNear(f, start, 2 * BESIDE, { floor }, new Followed(f).all());
+    }
+  }
+
   /** Searches for missed roots, from the most promising starts first. It never ends. */
   private *attempts(contour: Contour, left: number, missed: number): Generator<Complex | undefined, never> {
     const { f, first = contour } = this;
@@ -138,8 +177,11 @@ export class RootSearch {
     for (let k = 1; ; k++) {
       while (integrated < f.roots.length) {
         integrated = f.roots.length;
+        if (contour.missed() % 2 === 1) yield realRoot(f, 0);
         for (const guess of this.integrals(contour, left)) yield rootNear(f, guess, SPREAD, { floor });
       }
+      if (k % 8 === 3) yield realRoot(f, (k * 0.618_034) % 1);
+      yield* this.inClusters(k, left);
       for (const segment of first.segments) segment.update(f);
       // The phase turns one way beside a root that is enclosed, and the other way beside one that is not.
       const [inside] = ranked(contour.segments, (it) => (it.isTried ? 0 : -it.turn / it.length));
@@ -156,11 +198,6 @@ export class RootSearch {
       const nearest = Math.min(1, 0.01 * Math.max(1, s.im), Math.abs(s.im - f.matrix.omega0) + BESIDE);
       const depth = nearest * ((first === contour ? FARTHEST : -left) / nearest) ** ((k * 0.414_214) % 1);
       yield rootNear(f, add(s, complex(depth)), 0.02 * depth, { floor });
-      // Growth without oscillation lies far from most of the path.
-      if (k % 2 === 0 && first === contour) {
-        const sigma = BESIDE * (FARTHEST / BESIDE) ** ((k * 0.309_017) % 1);
-        yield rootNear(f, complex(sigma), 0.02 * sigma, { floor });
-      }
     }
   }
 }
