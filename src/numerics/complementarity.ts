@@ -1,6 +1,5 @@
 import type { Block, LinearProgram } from "./linear-program.js";
-import type { LpSolver } from "./lp-solver.js";
-import { type StepRange, subproblem } from "./subproblem.js";
+import type { MilpSolver, StepRange, Subproblems } from "./subproblem.js";
 
 /** A complementarity constraint: in each step, only one of two sets of variables may be positive. */
 export interface ComplementaryPair {
@@ -76,18 +75,18 @@ export function fixToZero(lp: LinearProgram, { variables, penalty }: ZeroFixing)
  * `values`. Returns false, and changes nothing, if the solver finds none.
  */
 export function enforceComplementarity(
-  solver: LpSolver,
-  lp: LinearProgram,
+  solve: MilpSolver,
+  subproblems: Subproblems,
   values: Float64Array,
   range: StepRange,
   choices: readonly { pair: ComplementaryPair; t: number }[],
 ): boolean {
-  const { part, local } = subproblem(lp, values, choices[0].pair.either[0].count, range);
+  const { part, local } = subproblems.over(range, values);
   for (const { pair, t } of choices) {
     const isEither = part.addVariables(1, { upper: 1, integer: true }).first;
     // x ≤ upper × isEither on one side, and x ≤ upper × (1 − isEither) on the other.
     for (const block of [...pair.either, ...pair.or]) {
-      const upper = lp.upper[block.first + t];
+      const upper = subproblems.lp.upper[block.first + t];
       const [factor, bound] = pair.either.includes(block) ? [-upper, 0] : [upper, upper];
       part.addRow(
         [
@@ -99,8 +98,8 @@ export function enforceComplementarity(
       );
     }
   }
-  const solution = solver.solve(part);
-  if (solution.objective === Infinity) return false;
-  for (const [column, index] of local) values[column] = solution.values[index];
+  const solution = solve(part, Infinity);
+  if (!solution) return false;
+  for (const [column, index] of local) values[column] = solution[index];
   return true;
 }

@@ -3,6 +3,7 @@ import { addStorage } from "../../equipment/storage.js";
 import { LinearProgram } from "../linear-program.js";
 import { LpSolver, loadHighs } from "../lp-solver.js";
 import { seededRandom } from "../random.js";
+import { branchAndBound } from "./branch-and-bound.js";
 import { DualSimplex } from "./dual-simplex.js";
 
 /** Small whole numbers make it degenerate. Some are infeasible or unbounded. */
@@ -39,6 +40,31 @@ test("it finds HiGHS's optimum from any basis, even a singular one, and claims n
   highs.dispose();
   expect(counts.without).toBeGreaterThan(10);
   expect(counts.solved).toBeGreaterThan(0.95 * counts.optimal);
+});
+
+test("branch and bound finds HiGHS's integer optimum, respects a cutoff and leaves the bounds as they were", async () => {
+  const [highs, simplex, random] = [
+    new LpSolver(await loadHighs(), { mip_rel_gap: 0 }),
+    new DualSimplex(),
+    seededRandom(4),
+  ];
+  const limits = { maxNodes: 5000, relativeGap: 0 };
+  let branched = 0;
+  for (let run = 0; run < 40; run++) {
+    const lp = randomProgram(random, 16, 12);
+    lp.integers.push(...[...lp.cost.keys()].filter((j) => Number.isFinite(lp.upper[j] - lp.lower[j])));
+    const [expected, bounds] = [highs.solve(lp), [lp.lower.slice(), lp.upper.slice()]];
+    const { best, isComplete } = branchAndBound(simplex, lp, Infinity, limits);
+    expect([lp.lower, lp.upper]).toEqual(bounds);
+    expect(Boolean(best)).toBe(expected.status === "optimal");
+    if (!best) continue;
+    expect(isComplete).toBe(true);
+    expect(best.objective).toBeCloseTo(expected.objective, 5);
+    expect(branchAndBound(simplex, lp, best.objective - 1e-6, limits)).toEqual({ isComplete: true });
+    if (!branchAndBound(simplex, lp, Infinity, { ...limits, maxNodes: 1 }).isComplete) branched++;
+  }
+  highs.dispose();
+  expect(branched).toBeGreaterThan(10);
 });
 
 /** Two stores and a ramping generator under one peak, whose dense column leaves a large nucleus to factorise. */

@@ -246,9 +246,8 @@ function meetsRows({ n, m, byRow: { starts, columns, factors } }: StandardForm, 
 export class DualSimplex {
   private tableau = new Tableau({ rows: 0, columns: 0, entries: 0 });
 
-  /** An optimum whose rows, bounds and reduced costs have been checked; undefined if it finds none. */
+  /** An optimum whose rows, bounds and reduced costs have been checked; undefined if it finds none. Integers are relaxed. */
   solve(lp: LinearProgram, start?: Basis, withReducedCosts = false): SimplexSolution | undefined {
-    if (lp.integers.length > 0) return undefined;
     const tableau = this.fit(lp.rowLower.length, lp.cost.length, lp.matrix.columns.length);
     const solution = tableau.form.load(lp, start) && tableau.optimise() ? tableau.solution() : undefined;
     if (!solution || !withReducedCosts) return solution;

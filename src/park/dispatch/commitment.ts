@@ -1,9 +1,9 @@
 import type { Tick } from "../../core/context.js";
-import { clusters, fixAndOptimise } from "../../numerics/subproblem.js";
+import { clusters, fixAndOptimise, Subproblems } from "../../numerics/subproblem.js";
 import type { Commitment } from "../resources/resource.js";
 import type { Window } from "../window.js";
 import type { DispatchProblem } from "./problem.js";
-import { BRANCHING, type DispatchSolver, type Solved } from "./solver.js";
+import type { DispatchSolver, Solved } from "./solver.js";
 
 const WHOLE = 1e-6;
 /**
@@ -81,9 +81,10 @@ export async function commitByBranching(
   const reach = Math.ceil(NEIGHBOURHOOD_HOURS / window.hours[0]);
   const marks = fractionalSteps(units, window, relaxed.values).map((t) => ({ t }));
   const integers = units.map(({ on }) => on);
+  const subproblems = new Subproblems(lp, window.steps);
   for (const { range } of clusters(marks, reach, window.steps)) {
     await tick(range.from / window.steps);
-    solver.withOwn(BRANCHING, (mip) => fixAndOptimise(mip, lp, best.values, range, integers));
+    fixAndOptimise(solver.solveMilp, subproblems, best.values, range, integers);
   }
   fixAt(problem, best.values);
   return solver.solve(lp, best.basis);

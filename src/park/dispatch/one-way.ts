@@ -8,11 +8,11 @@ import {
   violatesComplementarity,
   type ZeroFixing,
 } from "../../numerics/complementarity.js";
-import { clusters } from "../../numerics/subproblem.js";
+import { clusters, Subproblems } from "../../numerics/subproblem.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
 import type { Window } from "../window.js";
 import type { DispatchProblem } from "./problem.js";
-import { BRANCHING, type DispatchSolver, type Solved } from "./solver.js";
+import type { DispatchSolver, Solved } from "./solver.js";
 
 /** Violations this close together are resolved as one, and the schedule may change this far around them. */
 const NEIGHBOURHOOD_HOURS = 6;
@@ -47,6 +47,7 @@ async function branch(
   tick: Tick,
 ): Promise<Choice[]> {
   const reach = Math.ceil(NEIGHBOURHOOD_HOURS / window.hours[0]);
+  const subproblems = new Subproblems(lp, window.steps);
   const all: Choice[] = [];
   for (const { marks, range } of clusters(violationsIn(pairs, values, 0, window.steps), reach, window.steps)) {
     const [first, last] = [marks[0].t, marks[marks.length - 1].t];
@@ -57,7 +58,7 @@ async function branch(
     for (let round = 0; round < 3 && open.length > 0; round++) {
       await tick(first / window.steps);
       choices.push(...open);
-      if (!solver.withOwn(BRANCHING, (mip) => enforceComplementarity(mip, lp, values, range, choices))) break;
+      if (!enforceComplementarity(solver.solveMilp, subproblems, values, range, choices)) break;
       open = violationsIn(pairs, values, range.from, last + 1);
     }
     all.push(...choices);

@@ -1,7 +1,9 @@
 import type { LinearProgram } from "../../numerics/linear-program.js";
 import type { Highs } from "../../numerics/lp-solver.js";
 import { type Basis, LpSolver } from "../../numerics/lp-solver.js";
+import { branchAndBound } from "../../numerics/simplex/branch-and-bound.js";
 import { DualSimplex } from "../../numerics/simplex/dual-simplex.js";
+import type { MilpSolver } from "../../numerics/subproblem.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
 
 /**
@@ -24,9 +26,10 @@ const WARM = {
 const RETRIES = [{ presolve: "off" }, { presolve: "on" }];
 
 /** A limit on nodes, unlike one on time, gives the same answer on every machine. */
-export const BRANCHING = {
+const OWN_BRANCHING = { maxNodes: 100, relativeGap: 1e-6 };
+const BRANCHING = {
   mip_max_nodes: 200,
-  mip_rel_gap: 1e-6,
+  mip_rel_gap: OWN_BRANCHING.relativeGap,
   mip_allow_restart: false,
   mip_heuristic_effort: 0,
   mip_heuristic_run_feasibility_jump: false,
@@ -75,6 +78,14 @@ export class DispatchSolver {
     return { ...solved, values: solved.values.slice(0, variables), basis: relaxed.basis };
   }
 
+  /** A tree that is too large for plain branch and bound goes to HiGHS, with its cuts. */
+  readonly solveMilp: MilpSolver = (lp, cutoff) => {
+    const { best, isComplete } = branchAndBound(simplex, lp, cutoff, OWN_BRANCHING);
+    if (isComplete) return best?.values;
+    const { objective, values } = this.withOwn(BRANCHING, (mip) => mip.solve(lp));
+    return objective < (best?.objective ?? cutoff) ? values : best?.values;
+  };
+
   private solveOnce(lp: LinearProgram, start?: Basis): Solved {
     const quick = simplex.solve(lp, start, this.wantsReducedCosts);
     if (quick) return quick;
@@ -94,8 +105,8 @@ export class DispatchSolver {
     return { basis: solver.basis(), reducedCosts: this.wantsReducedCosts ? solver.reducedCosts() : undefined };
   }
 
-  /** Lends `use` another solver with its own options. */
-  withOwn<T>(options: ConstructorParameters<typeof LpSolver>[1], use: (solver: LpSolver) => T): T {
+  /** Lends `use` another HiGHS solver with its own options. */
+  private withOwn<T>(options: ConstructorParameters<typeof LpSolver>[1], use: (solver: LpSolver) => T): T {
     const solver = new LpSolver(this.highs, options);
     try {
       return use(solver);
