@@ -5,6 +5,8 @@ import { kernels } from "./mismatch/kernel.js";
 const MAX_ITERATIONS = 30;
 /** The chord method keeps its factors while each iteration cuts the mismatch to this fraction. */
 const CHORD_CONTRACTION = 0.15;
+/** In p.u. */
+const SMALL_MISMATCH = 0.01;
 /** It counts as diverged after this many iterations without a new lowest mismatch. */
 const MAX_STALLED = 6;
 
@@ -46,14 +48,16 @@ export class Newton {
         this.hasFactors = false;
         return false;
       }
-      if (!(reuse && this.hasFactors && worst < CHORD_CONTRACTION * before)) {
+      const keepsFactors = reuse && this.hasFactors && worst < CHORD_CONTRACTION * before;
+      if (!keepsFactors) {
         kernels.jacobian(hasDependent);
         lu.factorise(blocks);
         this.hasFactors = true;
       }
       before = worst;
       lu.solve(mismatch);
-      kernels.advance();
+      // A step that follows a contraction on the same factors is shorter than the one before, and needs no limit.
+      kernels.advance(Number(!keepsFactors || iteration === 0 || worst > SMALL_MISMATCH));
       this.iterations++;
     }
   }

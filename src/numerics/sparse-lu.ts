@@ -1,5 +1,5 @@
 import code from "#wasm/numerics";
-import { type KernelMemory, reserve } from "./kernel-memory.js";
+import { type KernelMemory, kernelMemory, reserve } from "./kernel-memory.js";
 import { type Elimination, entryIndex } from "./ordering.js";
 
 const VECTORS = 5;
@@ -19,7 +19,7 @@ export interface BlockChange {
 }
 
 /** All matrices share one memory. It holds room for `VECTORS` vectors, then the factors that were used last. */
-export const memory: KernelMemory = new WebAssembly.Memory({ initial: 1 });
+export const memory: KernelMemory = kernelMemory();
 const kernels = new WebAssembly.Instance(code, { env: { memory: memory as WebAssembly.Memory } }).exports as Record<
   "solve" | "factorise" | "restore",
   (...args: number[]) => number

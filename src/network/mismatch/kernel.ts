@@ -1,14 +1,14 @@
 import code from "#wasm/network/mismatch";
-import { reserve } from "../../numerics/kernel-memory.js";
+import { kernelMemory, reserve } from "../../numerics/kernel-memory.js";
 import type { Circuit } from "../circuit.js";
 
-const memory = new WebAssembly.Memory({ initial: 1 });
+const memory = kernelMemory();
 
 /** They act on the arrays of the last `kernelFor`. A flag is 0 or 1. */
-export const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as {
+export const kernels = new WebAssembly.Instance(code, { env: { memory: memory as WebAssembly.Memory } }).exports as {
   evaluate(hasDependent: number): number;
   jacobian(hasDependent: number): void;
-  advance(): void;
+  advance(isLimited: number): void;
   loadings(asPhasors: number): number;
   powers(baseMva: number): void;
 };

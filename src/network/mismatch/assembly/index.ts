@@ -106,18 +106,17 @@ const MAX_ANGLE_STEP = 1.5;
 const MAX_MAGNITUDE_STEP = 0.35;
 
 /**
- * Takes the step (Δθ, Δln|V|) that stands in the place of the mismatch, shortened to those limits:
+ * Takes the step (Δθ, Δln|V|) that stands in the place of the mismatch, with `isLimited` within those limits:
  * V ← V (1 + Δln|V|) (1 + jΔθ/2)/(1 − jΔθ/2), a rotation (the Cayley transform) that preserves |V| and needs no sine.
  */
-export function advance(): void {
+export function advance(isLimited: bool): void {
   const size = header(At.NodeCount);
   const voltage = header(At.Voltage);
   const step = header(At.Mismatch);
   const kind = header(At.Kind);
   let largest = f64x2(MAX_ANGLE_STEP, MAX_MAGNITUDE_STEP);
-  for (let i: usize = 0; i < size; i++) {
+  for (let i: usize = 0; i < size && isLimited; i++) {
     const free = v128.and(v128.load(step + 16 * i), inline.always(heldBy(load<u8>(kind + i))));
-    v128.store(step + 16 * i, free);
     largest = f64x2.pmax(largest, f64x2.abs(free));
   }
   const shares = f64x2.div(f64x2(MAX_ANGLE_STEP, MAX_MAGNITUDE_STEP), largest);
@@ -126,8 +125,8 @@ export function advance(): void {
   const one = f64x2.splat(1);
   // Two nodes at a time. The arrays by node have room for an even number.
   for (let at: usize = 0; at < 16 * size; at += 32) {
-    const first = v128.load(step + at);
-    const second = v128.load(step + at, 16);
+    const first = v128.and(v128.load(step + at), inline.always(heldBy(load<u8>(kind + (at >> 4)))));
+    const second = v128.and(v128.load(step + at, 16), inline.always(heldBy(load<u8>(kind + (at >> 4), 1))));
     const half = f64x2.mul(halfShare, v128.shuffle<f64>(first, second, 0, 2));
     const squared = f64x2.mul(half, half);
     const growth = f64x2.add(one, f64x2.mul(share, v128.shuffle<f64>(first, second, 1, 3)));
