@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 const SRC = resolve("src");
 
@@ -19,6 +20,15 @@ const built = {
 /** These replace a module, which only works on transformed source in a process of its own. */
 const MOCKING = ["src/park/resources/open-model.test.ts", "test/processes.test.ts"];
 
+/** Starts the slow files first, so that no core waits for one at the end. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const kinds = [/test.docs\./, /test.(studio|queue|server)/, /test[\\/][^\\/]+$/, /./];
+    const rank = ({ moduleId }) => kinds.findIndex((kind) => kind.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => a.project.name.localeCompare(b.project.name) || rank(a) - rank(b));
+  }
+}
+
 const common = {
   setupFiles: ["test/support/setup.ts"],
   testTimeout: 180_000,
@@ -32,6 +42,7 @@ export default defineConfig({
     reporters: ["default", "./test/support/skips.js"],
     // Most tests wait for a process of their own, so no core is kept free for the runner.
     maxWorkers: "100%",
+    sequence: { sequencer: SlowFirst },
     globalSetup: ["test/support/scratch-root.js"],
     projects: [
       {
