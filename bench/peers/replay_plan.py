@@ -106,6 +106,7 @@ def replay(outage=None, tie=None):
     low, high = (np.array([bus[key] or default for bus in nodes]) for key, default in (("min_vm_pu", 0.9), ("max_vm_pu", 1.1)))
     return {
         "beyondVm": float(np.maximum(low - vm, vm - high).max()),
+        "highest": {f"bus {bus['id']}": float(vm[:, i].max() / high[i]) for i, bus in enumerate(nodes)},
         "worstUse": float(max((values * 100 / [it[limit] for it in branches]).max() for values, branches in use)),
         "lossMwh": float(sum((it["p_from"] + it["p_to"]).sum() for it in (cables, units)) / 1e6 * 8760 / steps),
     }
@@ -117,4 +118,9 @@ outages = [it for it in closed if it not in plan["radialOutages"]] if "--intact"
 states = [replay(), *(replay(it, ties.get(it)) for it in outages)]
 curtailed = -sum(values.sum() for name, values in schedules["curtailment"].items() if name.endswith("_mw")) * 8760 / steps
 extremes = {key: max(it[key] for it in states) for key in ["beyondVm", "worstUse"]}
+# How far each reported overvoltage after restoration is from the replay of its state, as a share of its limit.
+byOutage = dict(zip(outages, states[1:]))
+restored = [it for it in plan["problems"] if it["kind"] == "overvoltage" and it["restoredBy"] and it["at"] in states[0]["highest"]]
+apart = [abs(it["shareOfLimit"] - byOutage[it["outage"]]["highest"][it["at"]]) for it in restored]
+extremes |= {"restoredOvervoltages": len(restored), "restoredApart": max(apart, default=0), "maxShare": max(max(it["highest"].values()) for it in states)}
 print(json.dumps({**extremes, "lossMwh": states[0]["lossMwh"], "curtailedMwh": curtailed, "outages": len(outages)}))

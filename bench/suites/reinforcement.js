@@ -82,8 +82,8 @@ export async function learner(folder, sizes = [4, 16, 48]) {
     const model = await withPlanner(study, inlineContext(), async (planner) => planner.decomposition.master.model());
     const learned = learnPlan(model, learningOf(study.search), 1, true);
     const [timed, full] = [
-      await solveMilp(model, { maxSeconds: learned.seconds }),
-      await solveMilp(model, { maxSeconds: 20 }),
+      await solveMilp(model, { timeLimit: learned.seconds }),
+      await solveMilp(model, { timeLimit: 20 }),
     ];
     const cost = (found) => (found.violation > 0 ? "no plan" : found.cost.toFixed(0));
     rows.push({

@@ -35,7 +35,12 @@ const MAX_READINGS = 3;
  */
 export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<number | null> {
   const { study, around, solver, decomposition, givenUp, bare, context } = planner;
-  if (givenUp.size > 0 || bare.states.some(({ outage, failed }) => !outage && failed.length > 0)) return null;
+  if (
+    givenUp.size > 0 ||
+    planner.leavesRestoration ||
+    bare.states.some(({ outage, failed }) => !outage && failed.length > 0)
+  )
+    return null;
   const earlier = { multipliers: decomposition.multipliers, conditions: [], ceiling: decomposition.master.ceiling };
   const basis = planner.basisOf(lastReadings(planner));
   const relaxation = new Decomposition({ ...basis, relaxed: true }, solver, earlier);
@@ -52,10 +57,10 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
     best = Math.max(best, bound);
     const plan = master.planOf(master.optionsAt(model, selection));
     const isClose = best >= known - CLOSE * Math.abs(known);
-    if (isClose || solves === MAX_SOLVES || planner.wasChecked(plan)) return best - forLosses;
+    if (isClose || solves === MAX_SOLVES) return best - forLosses;
     if (tried.has(planKey(plan))) {
       // Only the allowances let this plan pass, and they vanish in a reading of its own AC year.
-      if (read.has(planKey(plan)) || read.size === MAX_READINGS) return best - forLosses;
+      if (planner.wasChecked(plan) || read.has(planKey(plan)) || read.size === MAX_READINGS) return best - forLosses;
       read.add(planKey(plan));
       relaxation.addReadings(planner.violatedBy(plan), `reading ${read.size}`);
     }

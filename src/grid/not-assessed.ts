@@ -47,8 +47,12 @@ function generatorGaps(study: GridStudy): (string | false)[] {
 }
 
 export function untriedPlans({ search }: GridStudy): string {
-  return `the plans that were still untried when the search stopped at \`search.maxSeconds\` (${amount(search.maxSeconds)})`;
+  const limit = search.maxSeconds ? `\`search.maxSeconds\` (${amount(search.maxSeconds)})` : "its limit of iterations";
+  return `the plans that were still untried when the search stopped at ${limit}`;
 }
+
+export const UNTRIED_STORAGE =
+  "storage against the violations after restoration, which last over a tenth of the year and which no other measure on offer cures";
 
 /** What a plan's verdict does not cover. */
 export function notAssessedBy(study: GridStudy, plan: Pick<GridPlan, "radialOutages" | "measures">): string[] {

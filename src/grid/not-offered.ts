@@ -1,6 +1,7 @@
 import { totalOf } from "./costs.js";
 import { KIND_NAMES, kindOf, type Measure } from "./measures/kinds.js";
 import { linearise } from "./model/linearise.js";
+import type { Found, SearchModel } from "./model/model.js";
 import { Decomposition } from "./model/search.js";
 import type { Planner } from "./planner.js";
 import type { NotOffered } from "./result.js";
@@ -8,62 +9,84 @@ import { type SolvedComponents, solveMilp } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
 import { type Checked, pause } from "./verify.js";
 
-/** An estimate needs fewer solves of the master than a plan. */
+/** An estimate needs fewer solves of the master than a plan, and rougher ones. */
 const ITERATIONS = 12;
+const GAP = 0.01;
+/** It ends once the saving is known to within this share. */
+const ACCURACY = 0.1;
 
-/** The least cost in the model that is linearised around the network without measures; infinite if no plan holds. */
+/**
+ * The least cost in the model that is linearised around the network without measures, or `present` if that is less. It is
+ * infinite if no plan holds, and undefined if the search ended before it knew.
+ */
 async function estimate(
   planner: Planner,
   study: GridStudy,
   offer: readonly Measure[],
   isLate: () => boolean,
-): Promise<number> {
-  const { around, views, solver } = planner;
+  present = Infinity,
+): Promise<number | undefined> {
+  const { around, views, solver, context } = planner;
   const limits = [...linearise(views, offer).values()];
   const decomposition = new Decomposition({ study, around, offer, limits }, solver, {
     multipliers: [],
     conditions: [],
-    ceiling: Infinity,
+    ceiling: present,
   });
   const solved: SolvedComponents = new Map();
-  const { found } = await decomposition.converge(
-    (model) => solveMilp(model, { timeLimit: study.search.maxSeconds }, solved),
+  let [solves, least] = [0, -Infinity];
+  const solve = async (model: SearchModel): Promise<Found> => {
+    await pause(context, "Estimating the measures that are not on offer", solves++, ITERATIONS);
+    const found = await solveMilp(model, { gap: GAP, timeLimit: study.search.maxSeconds }, solved);
+    least = found.bound ?? least;
+    return found;
+  };
+  const { found, isUnfinished } = await decomposition.converge(
+    solve,
     isLate,
     ITERATIONS,
+    (best, bound) =>
+      bound >= present ||
+      (best < Infinity && best - bound <= (present < Infinity ? ACCURACY * (present - best) : GAP * Math.abs(best))),
   );
-  return found.violation > 0 ? Infinity : found.cost;
+  if (isUnfinished) return least >= present ? present : undefined;
+  return Math.min(present, found.violation > 0 ? Infinity : found.cost);
 }
 
 /**
  * For each kind of measure that the study does not offer, what offering it would save. The plan's batteries may stay or
- * go, but are not sized anew, and no AC year checks the outcome.
+ * go, but are not sized anew, and no AC year checks the outcome. A kind whose estimate does not converge is left out.
  */
 export async function notOfferedIn(planner: Planner, { plan, costs, verdict }: Checked): Promise<NotOffered[]> {
-  const { study, diagnosis, context } = planner;
+  const { study, diagnosis } = planner;
   const kinds = KIND_NAMES.filter((kind) => !kindOf({ kind }).isOffered(study));
   const kept = planner.offer.filter((it) => kindOf(it).operation?.standing !== false || plan.includes(it));
   const isFeasible = verdict.problems.length === 0;
   const found: NotOffered[] = [];
   const isLate = planner.startClock();
-  let without: number | undefined;
-  for (const [n, kind] of diagnosis.violated.length > 0 ? kinds.entries() : []) {
+  let present: number | undefined;
+  for (const kind of diagnosis.violated.length > 0 ? kinds : []) {
     if (isLate()) break;
-    await pause(context, "Estimating the measures that are not on offer", n, kinds.length);
     const assumed = kindOf({ kind }).assume(
       study,
       diagnosis.violated.map(({ limit }) => limit),
     );
     const more = assumed ? kindOf({ kind }).candidates(assumed.study, diagnosis) : [];
-    const cost =
-      assumed && more.length > 0 ? await estimate(planner, assumed.study, [...kept, ...more], isLate) : Infinity;
     // Both sides of a saving come from one linearisation, so that its error cancels.
-    if (cost < Infinity && isFeasible) without ??= await estimate(planner, study, kept, isLate);
+    if (more.length > 0 && isFeasible && present === undefined) {
+      const without = (await estimate(planner, study, kept, isLate)) ?? Infinity;
+      present = without < Infinity ? without : totalOf(costs);
+    }
+    const cost =
+      assumed && more.length > 0
+        ? await estimate(planner, assumed.study, [...kept, ...more], isLate, present)
+        : Infinity;
     if (planner.hasTimedOut) break;
-    const present = without === undefined || without === Infinity ? totalOf(costs) : without;
+    if (cost === undefined) continue;
     found.push({
       kind,
       assumption: more.length > 0 ? (assumed?.assumption ?? null) : null,
-      saving: isFeasible ? Math.max(0, present - cost) : null,
+      saving: isFeasible ? Math.max(0, (present ?? 0) - cost) : null,
       holdsAt: !isFeasible && cost < Infinity ? cost : null,
     });
   }

@@ -5,7 +5,7 @@ import type { Verdict } from "./check/check.js";
 import { stampOf } from "./check/problems.js";
 import { totalOf } from "./costs.js";
 import { type Described, inRegistryOrder, kindOf, type Measure } from "./measures/kinds.js";
-import { notAssessedBy, someOf, untriedPlans } from "./not-assessed.js";
+import { notAssessedBy, someOf, UNTRIED_STORAGE, untriedPlans } from "./not-assessed.js";
 import { notOfferedIn } from "./not-offered.js";
 import { Outlook } from "./outlook.js";
 import { type Attempt, atRiskMwh, type Planner, withPlanner } from "./planner.js";
@@ -164,7 +164,11 @@ export async function describePlan(
     before: { unservedMwh: bare.verdict.unservedMwh, curtailmentNeededMwh: bare.verdict.curtailmentNeededMwh },
     alternatives: attempts.map((attempt) => alternativeOf(attempt, lowerBound, attempts)),
     ...{ rounds, powerFlows, radialOutages, restoredOutages },
-    notAssessed: [...(isCutShort ? [untriedPlans(study)] : []), ...notAssessedBy(study, { ...lists, radialOutages })],
+    notAssessed: [
+      ...(isCutShort ? [untriedPlans(study)] : []),
+      ...(planner.leavesRestoration ? [UNTRIED_STORAGE] : []),
+      ...notAssessedBy(study, { ...lists, radialOutages }),
+    ],
     warnings: emergencyWarnings(study, verdict),
   };
   return { study, plan, before: bare.verdict, chosen, attempts };

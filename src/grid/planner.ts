@@ -32,11 +32,15 @@ import { checkTask, runSearch, type Search, searchTask } from "./work.js";
 
 /** The most plans that one search has checked by AC power flow. */
 const MAX_ROUNDS = 8;
+/** One search solves the master at most so many times. Unlike a time, that gives the same plan on every machine. */
+const MAX_SOLVES = 160;
 /** The share of a limit that the search keeps free once a plan has failed on it, and its growth with each failure. */
 const FIRST_SEARCH_MARGIN = 0.001;
 const MARGIN_GROWTH = 4;
 /** The time for a MILP once a search has timed out. */
 const LAST_SECONDS = 10;
+/** A dispatch that takes more pivots than this counts as failed. */
+const MAX_PIVOTS = 500_000;
 /** A rating that the model predicts to within this share stays as it was linearised. */
 const KEPT_WITHIN = 0.025;
 
@@ -65,10 +69,13 @@ export class Planner implements Ground {
   decomposition: Decomposition;
   /** The places, or their N-1 states, that no plan can hold. */
   readonly givenUp = new Set<string>();
+  needsStorage = false;
+  leavesRestoration = false;
   rounds = 0;
-  /** A search has run out of time. Each later one solves the master once, and checks that plan. */
+  /** A search has run out of solves or of time. Each later one solves the master once, and checks that plan. */
   hasTimedOut = false;
   private readonly areas: CheckedAreas;
+  private solves = 0;
   private searched: Limits;
   private solved: SolvedComponents = new Map();
   private readonly margins = new Map<string, number>();
@@ -137,11 +144,12 @@ export class Planner implements Ground {
     master.cuts.push(...conditions.map((it) => master.cutOfCondition(it)));
   }
 
-  /** Starts the clock of one search. The function that it returns tells whether the search must end. */
+  /** Starts the count and the clock of one search. The function that it returns tells whether the search must end. */
   startClock(): () => boolean {
-    const end = performance.now() + 1000 * this.study.search.maxSeconds;
+    const end = performance.now() + 1000 * (this.study.search.maxSeconds ?? Infinity);
+    const last = this.solves + MAX_SOLVES;
     return () => {
-      this.hasTimedOut ||= performance.now() >= end;
+      this.hasTimedOut ||= this.solves >= last || performance.now() >= end;
       return this.hasTimedOut;
     };
   }
@@ -152,7 +160,9 @@ export class Planner implements Ground {
     let solves = 0;
     const solve = async (model: SearchModel): Promise<Found> => {
       await pause(this.context, `Searching with ${search.solver}`, solves++, solves + 1);
-      const timeLimit = this.hasTimedOut ? LAST_SECONDS : this.study.search.maxSeconds;
+      const { maxSeconds } = this.study.search;
+      const timeLimit = maxSeconds && this.hasTimedOut ? LAST_SECONDS : maxSeconds;
+      this.solves++;
       return runSearch(
         { ...search, model, learning, timeLimit },
         search.maxDeviation === undefined ? this.solved : undefined,
@@ -162,6 +172,7 @@ export class Planner implements Ground {
       const proposal = await this.decomposition.converge(solve, isLate);
       const faults = proposal.found.violation > 0 ? [] : faultConditions(this.study, proposal.plan, this.offer);
       const open = faults.filter(({ place }) => !this.givenUp.has(place));
+      if (search.solver === "upgrade-only") this.needsStorage = proposal.found.violation > 0;
       if (open.length === 0 || isLate()) return proposal;
       this.impose(open);
     }
@@ -182,7 +193,7 @@ export class Planner implements Ground {
     this.rounds++;
     const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
     this.verified.set(planKey(plan), checked);
-    if (!learns) return [checked, false];
+    if (!learns || checked.isChronic) return [checked, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
     const renewed = [...(checked.holds ? checked.read : checked.raised)].filter(
       ([, it]) => !isSame && !(checked.holds && this.isKept(it, plan)),
@@ -230,6 +241,14 @@ export class Planner implements Ground {
     return places.length > 0;
   }
 
+  /** Drops the limits of restored states from the model. */
+  private leaveRestoration(): void {
+    const rest = (limits: Limits): Limits => new Map([...limits].filter(([, it]) => !it.restored));
+    [this.limits, this.searched, this.leavesRestoration] = [rest(this.limits), rest(this.searched), true];
+    this.verified.clear();
+    this.rebuild();
+  }
+
   /** Searches and checks until the model has no better plan than the best that was checked. */
   async settle(search: Search): Promise<Attempt> {
     // Only the exact solver, with every measure, can prove that a limit is out of reach.
@@ -261,6 +280,11 @@ export class Planner implements Ground {
         continue;
       }
       const [checked, hasLearned] = known ? [known, false] : await this.check(proposal, mayGiveUp || !isLost);
+      if (checked.isChronic) {
+        this.leaveRestoration();
+        [attempts, round] = [[], -1];
+        continue;
+      }
       attempts.push({ ...checked, search, found });
       if (isLost ? !mayGiveUp || known : checked.holds && !hasLearned) break;
       if (known && !isLost) this.exclude(plan);
@@ -282,7 +306,12 @@ export class Planner implements Ground {
       const ground = { ...this, solver: new BlockSolver(this.solver.solver) };
       const { schedules, shortfall } = dispatched(ground, areas, plan, searched);
       const verdict = await context.run(checkTask, { study, plan, schedules });
-      const isFinal = verdict.problems.length === 0 || schedules.length === 0 || shortfall > 0 || this.givenUp.size > 0;
+      const isFinal =
+        verdict.problems.length === 0 ||
+        schedules.length === 0 ||
+        shortfall > 0 ||
+        this.givenUp.size > 0 ||
+        this.leavesRestoration;
       return isFinal ? priced(this, plan, schedules, verdict) : verify(ground, areas, plan, searched, false);
     };
     const work = searches.map(async (search) => {
@@ -302,7 +331,10 @@ export async function withPlanner<T>(
   context: Context,
   use: (planner: Planner) => Promise<T>,
 ): Promise<T> {
-  const solver = new LpSolver(await loadHighs(), { time_limit: study.search.maxSeconds });
+  const solver = new LpSolver(await loadHighs(), {
+    simplex_iteration_limit: MAX_PIVOTS,
+    ...(study.search.maxSeconds && { time_limit: study.search.maxSeconds }),
+  });
   try {
     await pause(context, "Solving the year as the network stands", 0, 1);
     return await use(new Planner(study, context, new BlockSolver(solver)));

@@ -187,8 +187,8 @@ export const searchSchema = learningSchema.partial().extend({
   maxSeconds: z
     .number()
     .positive()
-    .default(180)
-    .describe("A search stops after this time, and its best plan is checked."),
+    .optional()
+    .describe("A search stops after this time, and its best plan is checked. The result then depends on the machine."),
 });
 
 const DEFAULT: Learning = {

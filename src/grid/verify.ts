@@ -9,6 +9,7 @@ import { linearise, viewsOf } from "./model/linearise.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
+import { stepsOf } from "./study.js";
 
 /** A plan with its schedules and its AC check, and its costs by that check. */
 export interface Checked {
@@ -33,12 +34,18 @@ export interface Verification extends Checked {
   readonly violated: ReadonlySet<string>;
   /** The keys of the limits that no dispatch could hold, if that ended the check. */
   readonly conflicting: ReadonlySet<string>;
+  /** After restoration it violates a limit for so long that its batteries came nowhere near holding it. */
+  readonly isChronic: boolean;
 }
 
 export interface Ground extends Omit<Operating, "measures"> {
   readonly bare: Check;
   readonly offer: readonly Measure[];
   readonly context: Context;
+  /** In the model, no plan without storage holds the limits. */
+  readonly needsStorage: boolean;
+  /** The limits of restored states are checked and reported, but no measure is sought for them. */
+  readonly leavesRestoration: boolean;
   isGivenUp(limit: Limit): boolean;
 }
 
@@ -48,6 +55,9 @@ const MAX_PASSES = 7;
 const FIRST_MARGIN = 4e-4;
 /** A tap step changes a current by about this share, so batteries keep it free where taps regulate. */
 const TAP_MARGIN = 0.012;
+
+/** A violation in more than this share of the steps is chronic. */
+const CHRONIC = 0.1;
 
 /** Lets the event loop draw progress and see an abort. */
 export async function pause(context: Context, stage: string, done: number, total: number): Promise<void> {
@@ -129,6 +139,7 @@ export async function verify(
     (it) => kindOf(it).operation,
   );
   const violated = new Set<string>();
+  let isChronic = false;
   let conflicting = new Set<string>();
   let [best, last]: (Checked | undefined)[] = [];
   for (let pass = 0; pass < MAX_PASSES; pass++) {
@@ -143,27 +154,43 @@ export async function verify(
     const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
     const check = areas.check(plan, schedules, watched);
     const views = viewsOf(check, limits);
-    for (const [key, limit] of linearise(views, offer)) {
+    const pursued = views.filter(({ limit }) => !(limit.restored && ground.leavesRestoration));
+    for (const [key, limit] of linearise(pursued, offer)) {
       raised.set(key, pass > 0 ? raisedTo(limit, raised.get(key), plan) : limit);
       read.set(key, limit);
     }
-    for (const { limit, isViolated } of views) if (isViolated) violated.add(limit.key);
+    for (const { limit, isViolated } of pursued) if (isViolated) violated.add(limit.key);
     last = priced(ground, plan, schedules, check.verdict);
     const isNew = ({ kind, at }: Verdict["problems"][number]): boolean =>
       (kind === "no-solution" || kind === "unsupplied") &&
       !bare.verdict.problems.some((it) => it.kind === kind && it.at === at);
     const { problems } = check.verdict;
+    isChronic =
+      missed.shortfall > 0 &&
+      !isLost &&
+      ground.needsStorage &&
+      !ground.leavesRestoration &&
+      problems.some((it) => it.restoredBy && it.steps.length > CHRONIC * stepsOf(ground.study));
     const holds =
       problems.length === 0 ||
-      !(problems.some(isNew) || views.some((it) => it.isViolated && !ground.isGivenUp(it.limit)));
+      !(problems.some(isNew) || pursued.some((it) => it.isViolated && !ground.isGivenUp(it.limit)));
     if (holds && (!best || totalOf(last.costs) < totalOf(best.costs))) best = last;
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
     const held = areas.heldUnder(plan);
     const standing = pass === 0 ? measuresOf(last).slice(plan.length) : [];
     const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
-    const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit.area : []));
+    const failing = pursued.flatMap(({ limit, isViolated }) => (isViolated ? limit.area : []));
     if (!isLost && !problems.some(isNew)) areas.keep(plan, schedules, new Set([...failing, ...improvable]));
-    if ((holds && improvable.length === 0) || !isOperated || isLost) break;
+    if ((holds && improvable.length === 0) || !isOperated || isLost || isChronic) break;
   }
-  return { ...((best ?? last) as Checked), holds: best !== undefined, isLost, read, raised, violated, conflicting };
+  return {
+    ...((best ?? last) as Checked),
+    holds: best !== undefined,
+    isLost,
+    read,
+    raised,
+    violated,
+    conflicting,
+    isChronic,
+  };
 }

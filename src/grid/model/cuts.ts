@@ -115,9 +115,11 @@ export class WeightedLimits {
     this.steps = Int32Array.from(new Set(multipliers.terms.flatMap(({ steps }) => steps))).sort();
     const placeOf = new Int32Array((this.steps.at(-1) ?? 0) + 1);
     for (let n = 0; n < this.steps.length; n++) placeOf[this.steps[n]] = n;
+    // The relaxation's larger sensitivities then give the prices at which the dispatch was optimal.
+    const scale = relaxed && multipliers.withCosts ? 1 + SENSITIVITY_ERROR : 1;
     this.terms = multipliers.terms.map(({ key, steps, values }) => {
       const limit = limits.get(key) as Limit;
-      const weights = new Float64Array(values);
+      const weights = new Float64Array(values).map((value) => value / scale);
       const sloped = limit.q ? weights.map((value, n) => value * slopeAt(limit, steps[n])) : weights;
       return { limit, steps, values: weights, sloped, places: new Int32Array(steps).map((t) => placeOf[t]) };
     });

@@ -42,6 +42,8 @@ export interface Limit {
   /** The index of its area, which is the same under every plan. */
   readonly area: number;
   readonly afterOutage: boolean;
+  /** In its state, a tie has restored supply. */
+  readonly restored: boolean;
   /** Its state was restored by one of several ties, so another plan might avoid it by another tie. */
   readonly avoidable: boolean;
   /** Without the injections of the year that it was read from. */

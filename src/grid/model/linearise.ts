@@ -187,7 +187,11 @@ function viewOf(pick: Pick, known?: Limit): LimitView {
   const acting = schedules.filter(({ measure: { bus } }) => terms.mwRelief.has(bus) || terms.mvarRelief.has(bus));
   for (const schedule of acting) relieve(p, base, schedule.measure.bus, schedule, -1);
   const place = `${kind} ${name}`;
-  const outage = { afterOutage: Boolean(state.outage), avoidable: (state.restoration?.alternatives ?? 0) > 0 };
+  const outage = {
+    afterOutage: Boolean(state.outage),
+    restored: Boolean(state.restoration),
+    avoidable: (state.restoration?.alternatives ?? 0) > 0,
+  };
   const watch = kind.endsWith("voltage")
     ? { at: reading.at ?? 0, isLow: sign < 0, outage: state.outage?.id }
     : undefined;

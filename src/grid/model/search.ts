@@ -158,6 +158,7 @@ export class Decomposition {
     solve: (model: SearchModel) => Promise<Found>,
     isLate: () => boolean,
     most = MAX_ITERATIONS,
+    isEnough = (_best: number, _bound: number): boolean => false,
   ): Promise<Proposal> {
     const { master } = this;
     let best: Proposal | undefined;
@@ -171,7 +172,8 @@ export class Decomposition {
       if (cost < (best?.found.cost ?? Infinity)) best = { plan, found: { ...found, cost } };
       const isProven =
         best && found.bound !== undefined && best.found.cost <= found.bound + TOLERANCE * Math.abs(found.bound);
-      if (isCut && !isProven && iteration < most && !isLate()) continue;
+      const isDone = isProven || isEnough(best?.found.cost ?? Infinity, found.bound ?? -Infinity);
+      if (isCut && !isDone && iteration < most && !isLate()) continue;
       // A plan that is still cut off has its violation counted, so that nobody takes it for feasible.
       return best ?? { plan, found: { ...found, violation: isCut ? 1 : 0 }, isUnfinished: isCut };
     }

@@ -2,6 +2,7 @@ import { groupBy } from "../../core/group-by.js";
 import { groups } from "../../network/islands.js";
 import { LinearProgram } from "../../numerics/linear-program.js";
 import type { LpSolution, LpSolver } from "../../numerics/lp-solver.js";
+import { DualSimplex } from "../../numerics/simplex/dual-simplex.js";
 import { digest } from "../model/digest.js";
 
 /** Variables and rows of a program that no row ties to any others. */
@@ -20,6 +21,8 @@ const KEPT_FROM = 60;
 const MAX_KEPT = 2e6;
 /** A block with more variables than this is not solved. */
 const MAX_VARIABLES = 250_000;
+
+const simplex = new DualSimplex();
 
 function* linksOf({ matrix: { starts, columns } }: LinearProgram): Generator<[number, number]> {
   for (let r = 0; r + 1 < starts.length; r++)
@@ -67,6 +70,12 @@ export class BlockSolver {
 
   constructor(readonly solver: LpSolver) {}
 
+  /** HiGHS takes the programs on which the faster method gives up. */
+  private solvePart(): Solution & Pick<LpSolution, "status"> {
+    const { values, duals } = simplex.solve(this.part, undefined, true) ?? {};
+    return values && duals ? { status: "optimal", values, duals } : this.solver.solve(this.part);
+  }
+
   /** The optimum, or else all zeros: a point at which the solver stopped must not be added to a schedule. */
   solve(lp: LinearProgram): Solution & Pick<LpSolution, "status"> {
     const { known, part } = this;
@@ -97,7 +106,7 @@ export class BlockSolver {
     for (const batch of groupBy(open, (it) => it.batch).values()) {
       extract(lp, batch, part, placeOf);
       if (part.cost.length > MAX_VARIABLES) return { ...zeros(), status: "stopped" };
-      const { status, values, duals } = this.solver.solve(part);
+      const { status, values, duals } = this.solvePart();
       if (status !== "optimal") return { ...zeros(), status };
       let [column, row] = [0, 0];
       for (const block of batch) {

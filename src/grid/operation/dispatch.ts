@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/group-by.js";
-import { maximum, sum } from "../../numerics/vectors.js";
+import { clamp, maximum, sum } from "../../numerics/vectors.js";
 import { inRegistryOrder, kindOf, type Measure, type Operated } from "../measures/kinds.js";
 import type { Operation, Setting, StandAlone } from "../measures/measure.js";
 import { extremesOf, harmOf, type Limit, NEGLIGIBLE, relieve, stepsAbove } from "../model/limit.js";
@@ -75,20 +75,24 @@ function padded(marked: Iterable<number>, steps: number, pad: number): number[] 
 
 /** An estimate dispatches about so many steps, of which the worst quarter stand for themselves alone. */
 const SAMPLED_STEPS = 400;
+/** It takes fewer, down to `LEAST_SAMPLED`, where steps times violated limits times measures would pass this. */
+const SAMPLED_ENTRIES = 300_000;
+const LEAST_SAMPLED = 40;
 
 /** An estimate with batteries keeps the worst steps, as far as their windows hold this many states of charge. */
 const ESTIMATED_STATES = 12_000;
 
 /** Steps by their worst excess, the largest first. */
 function ranked(steps: readonly number[], left: readonly Float32Array[]): number[] {
-  const worst = new Map(steps.map((t) => [t, maximum(left.map((values) => values[t]))]));
-  return steps.toSorted((a, b) => (worst.get(b) ?? 0) - (worst.get(a) ?? 0));
+  const worst = new Float32Array(left[0].length).fill(-Infinity);
+  for (const values of left) for (const t of steps) if (values[t] > worst[t]) worst[t] = values[t];
+  return steps.toSorted((a, b) => worst[b] - worst[a]);
 }
 
 /** Groups steps of a similar worst excess. By the step that stands for a group: its members. */
-function sampled(steps: readonly number[], left: readonly Float32Array[]): Map<number, number[]> {
+function sampled(steps: readonly number[], left: readonly Float32Array[], count: number): Map<number, number[]> {
   const order = ranked(steps, left);
-  const [single, size] = [SAMPLED_STEPS / 4, Math.ceil(steps.length / SAMPLED_STEPS)];
+  const [single, size] = [count / 4, Math.ceil(steps.length / count)];
   const groups = groupBy(order.keys(), (n) => (n < single ? -1 - n : Math.floor(n / size)));
   return new Map([...groups.values()].map((group) => [order[group[group.length >> 1]], group.map((n) => order[n])]));
 }
@@ -248,8 +252,9 @@ class Dispatcher {
     const { study } = this.settingOf(active[0]);
     const pad = maximum(active.map((it) => operationOf(it).memory?.(it, study) ?? 0));
     let marked = new Set(violations.flat());
-    if (isEstimate && pad === 0 && marked.size > SAMPLED_STEPS) {
-      this.groups = sampled([...marked], left);
+    const count = clamp(SAMPLED_ENTRIES / (violated.length * active.length), LEAST_SAMPLED, SAMPLED_STEPS);
+    if (isEstimate && pad === 0 && marked.size > count) {
+      this.groups = sampled([...marked], left, count);
       marked = new Set(this.groups.keys());
     }
     const stateful = active.filter((it) => this.alone.has(it)).length;

@@ -1,9 +1,10 @@
 import { groupBy } from "../../core/group-by.js";
 import { LinearProgram } from "../../numerics/linear-program.js";
-import { LpSolver, loadHighs } from "../../numerics/lp-solver.js";
-import { argMax, clamp, maximum, minimum } from "../../numerics/vectors.js";
+import { loadHighs } from "../../numerics/lp-solver.js";
+import { argMax, maximum, minimum } from "../../numerics/vectors.js";
 import { componentsOf, Evaluator, type Found, type SearchModel, soundOptions, Tally } from "../model/model.js";
 import { branchAndBound } from "./branch-and-bound.js";
+import { type Stopping, solveOnCore } from "./core-problem.js";
 import { type Component, type Memory, type Solved, solveLazily } from "./lazy-rows.js";
 
 export interface MilpOptions {
@@ -12,8 +13,8 @@ export interface MilpOptions {
   readonly maxDeviation?: number;
   /** Minimise that deviation, not the cost. */
   readonly forDeviation?: boolean;
-  /** For benchmarks only: a result that depends on time depends on the machine. */
-  readonly maxSeconds?: number;
+  /** The relative gap at which a plan is taken; 0.1% by default. */
+  readonly gap?: number;
   /** The time allowed for this solve. Past it, the best plan so far is returned, even if it violates a requirement. */
   readonly timeLimit?: number;
 }
@@ -23,22 +24,8 @@ export type SolvedComponents = Map<string, Solved>;
 
 const memories = new WeakMap<SolvedComponents, Memory>();
 
-/** A limit on nodes, unlike one on time, gives the same answer on every machine. */
-const HIGHS_OPTIONS = {
-  mip_rel_gap: 1e-3,
-  mip_feasibility_tolerance: 1e-7,
-  mip_max_nodes: 20_000,
-  // On covers this small, sub-searches, restarts and strong branching cost more than they save.
-  mip_heuristic_run_rins: false,
-  mip_heuristic_run_rens: false,
-  mip_heuristic_run_root_reduced_cost: false,
-  mip_heuristic_run_feasibility_jump: false,
-  mip_allow_restart: false,
-  mip_pscost_minreliable: 0,
-};
-
-/** The nodes times the nonzeros that go into finding the least slack, which only has to show the conflicts. */
-const SLACK_EFFORT = 1e7;
+/** The least slack only has to show the conflicts, so it is found to this gap. */
+const SLACK_GAP = 0.05;
 
 /** Site `s` has a binary x for each of its `kept` options, from column `first` on. */
 type Choice = { s: number; kept: number[]; first: number };
@@ -99,13 +86,15 @@ export async function solveMilp(
   options: MilpOptions = {},
   known?: SolvedComponents,
 ): Promise<Found> {
-  const { withoutStorage, maxDeviation, forDeviation, maxSeconds, timeLimit } = options;
+  const { withoutStorage, maxDeviation, forDeviation, gap = 1e-3, timeLimit } = options;
   const { sites, requirements } = model;
   const heedsDeviation = forDeviation || maxDeviation !== undefined;
-  const [highs, seconds] = [await loadHighs(), maxSeconds ?? timeLimit];
-  const settings = { ...HIGHS_OPTIONS, ...(seconds && { time_limit: seconds }) };
-  const solver = new LpSolver(highs, settings);
-  const end = performance.now() + 1000 * (seconds ?? Infinity);
+  const highs = await loadHighs();
+  const end = performance.now() + 1000 * (timeLimit ?? Infinity);
+  const stopping = (gap: number): Stopping => ({
+    gap,
+    seconds: timeLimit && Math.max(1e-3, (end - performance.now()) / 1000),
+  });
   const tally = new Tally();
   const plan = sites.map(() => 0);
   const whole = { sites: [...sites.keys()], rows: [...requirements.keys()] };
@@ -127,14 +116,11 @@ export async function solveMilp(
       const deviations = choices.flatMap((it) => termsOf(it, (o) => sites[it.s].deviation[o] * perDeviation));
       lp.addRow(deviations, -Infinity, maxDeviation * perDeviation);
     }
-    let solution = solver.solve(lp);
+    let solution = solveOnCore(highs, lp, stopping(gap));
     const bound = solution.status === "infeasible" ? undefined : Math.min(solution.bound, solution.objective);
-    if (!Number.isFinite(solution.objective) && !maxSeconds) {
+    if (!Number.isFinite(solution.objective)) {
       for (const slack of slacks) lp.upper[slack] = Infinity;
-      const nodes = clamp(Math.ceil(SLACK_EFFORT / lp.matrix.columns.length), 20, HIGHS_OPTIONS.mip_max_nodes);
-      const limited = new LpSolver(highs, { ...settings, mip_max_nodes: nodes });
-      solution = limited.solve(lp);
-      limited.dispose();
+      solution = solveOnCore(highs, lp, stopping(SLACK_GAP));
     }
     const { values } = solution;
     return {
@@ -145,19 +131,13 @@ export async function solveMilp(
   const memory: Memory = (known && memories.get(known)) ?? { active: new Set(), options: new Map() };
   if (known) memories.set(known, memory);
   let bound: number | undefined = 0;
-  try {
-    for (const component of maxDeviation === undefined ? componentsOf(model) : [whole]) {
-      // Cuts are only ever added, so a component with the same sites and as many cuts is unchanged.
-      const key = `${withoutStorage} ${component.rows.length} ${component.sites.map((s) => sites[s].index)}`;
-      const solved =
-        (component.sites.length > 0 && known?.get(key)) ||
-        (maxSeconds ? solve(model, component) : solveLazily(model, component, memory, solve, end));
-      known?.set(key, solved);
-      bound = bound === undefined || solved.bound === undefined ? undefined : bound + solved.bound;
-      for (const [n, s] of component.sites.entries()) plan[s] = solved.options[n];
-    }
-  } finally {
-    solver.dispose();
+  for (const component of maxDeviation === undefined ? componentsOf(model) : [whole]) {
+    // Cuts are only ever added, so a component with the same sites and as many cuts is unchanged.
+    const key = `${withoutStorage} ${component.rows.length} ${component.sites.map((s) => sites[s].index)}`;
+    const solved = (component.sites.length > 0 && known?.get(key)) || solveLazily(model, component, memory, solve, end);
+    known?.set(key, solved);
+    bound = bound === undefined || solved.bound === undefined ? undefined : bound + solved.bound;
+    for (const [n, s] of component.sites.entries()) plan[s] = solved.options[n];
   }
   tally.evaluations++;
   tally.offer(new Evaluator(model).load(plan));

@@ -18,6 +18,8 @@ export interface SimplexSolution {
   readonly values: Float64Array;
   readonly basis: Basis;
   readonly reducedCosts?: Float64Array;
+  /** The multiplier of each row. It comes with the reduced costs. */
+  readonly duals?: Float64Array;
 }
 
 /** The method's state, in arrays of a fixed capacity. */
@@ -34,7 +36,7 @@ class Tableau {
   private readonly factoriser: BasisFactoriser;
   private readonly pivotRow: PivotRow;
   private readonly vector: SparseVector;
-  private readonly duals: Float64Array;
+  readonly duals: Float64Array;
 
   constructor(readonly capacity: Capacity) {
     const { rows, columns } = capacity;
@@ -251,7 +253,8 @@ export class DualSimplex {
     const tableau = this.fit(lp.rowLower.length, lp.cost.length, lp.matrix.columns.length);
     const solution = tableau.form.load(lp, start) && tableau.optimise() ? tableau.solution() : undefined;
     if (!solution || !withReducedCosts) return solution;
-    return { ...solution, reducedCosts: tableau.reduced.slice(0, lp.cost.length) };
+    const duals = tableau.duals.slice(0, lp.rowLower.length);
+    return { ...solution, reducedCosts: tableau.reduced.slice(0, lp.cost.length), duals };
   }
 
   private fit(rows: number, columns: number, entries: number): Tableau {
