@@ -156,6 +156,27 @@ test("mpc captures more of the saving than the rule, and more still with a forec
   expect(plan.forecastValue.captured).toBeGreaterThan(captured[2]);
 });
 
+test("told a load of short spikes, mpc keeps the batteries ready for them", async () => {
+  const random = seededRandom(3);
+  let noise = 0;
+  const load = series(96 * 28, (t) => {
+    noise = 0.55 * noise + 3.5 * (random.uniform() - 0.5);
+    return t % 96 >= 30 && t % 96 < 68 ? 58 + 12 * noise : 4;
+  });
+  const { run } = await planSmall(
+    {
+      start: "2022-02-01T00:00",
+      stepMinutes: 15,
+      series: { load, loadForecast: load },
+      candidates: [{ kva: 1000 }],
+      tariff: { energy: 0.1, demandPerKwMonth: 20 },
+      storage: [{ energyKwh: 46, powerKw: 23, costPerKwh: 0.012 }],
+    },
+    { controllers: ["static", "mpc", "optimal"] },
+  );
+  expect(run("mpc").captured).toBeGreaterThan(0.85);
+});
+
 test("a size that fails when its only resource does is not run under mpc again, for any check", async () => {
   const site = { ...building(), candidates: [{ kva: 70 }, { kva: 160 }], limits: { peakLoading: 1, firm: true } };
   const { study, timeline } = smallStudy(site);

@@ -7,6 +7,8 @@ export const NODES = SCORES.length;
 export const NODE = { low: 1, mean: 2, high: 4, rare: 5, worst: 7 };
 /** Scores above 1 are stretched by this times the square of their excess. */
 const TAIL = 0.1;
+/** Each new plan learns more than the chain foresees, so the errors above the mean are taken a little smaller. */
+const UPPER_SHARE = 0.9;
 /** The growth of the swing for each standard deviation above the mean. */
 const SWING_PER_SCORE = 0.2;
 /** The scale of a logistic distribution with unit variance. */
@@ -30,7 +32,9 @@ export function addLogistic(table: Float64Array, weight: number, first: number, 
 
 /** The hour's mean load at each node, less `lessKw`. */
 export function nodeLoadsKw({ meanKw, upKw, downKw }: HourForecast, lessKw: number): number[] {
-  return SCORES.map((z) => meanKw - lessKw + (z < 0 ? z * downKw : (z + TAIL * Math.max(0, z - 1) ** 2) * upKw));
+  return SCORES.map(
+    (z) => meanKw - lessKw + (z < 0 ? z * downKw : (z + TAIL * Math.max(0, z - 1) ** 2) * UPPER_SHARE * upKw),
+  );
 }
 
 /** The swing within the hour, when its mean is `score` standard deviations high. High hours also swing more. */
