@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -26,6 +26,7 @@ const rows = readFileSync(measurement, "utf8")
 const saved = (table, separator = ",") =>
   join(scratch({ "m.csv": table.map((row) => row.join(separator)).join("\r\n") }), "m.csv");
 const decide = (file, ...more) => headroom("sso", "decide", "--measurement", file, "--json", ...more);
+const decided = (file, study, options) => decideShedding(study, { measurement: file, ...options });
 const ORDER = { actions: [{ bus: 27, turbines: 300 }], turbinesShed: 300 };
 
 describe("sso measure", () => {
@@ -51,13 +52,13 @@ describe("sso decide", () => {
     expect(decide(measurement, "--no-model").json()).toMatchObject({ source: "search", mmd: null, ...ORDER });
   });
 
-  test("reads a spreadsheet's file: a title, semicolons, decimal commas, radians and another order", () => {
+  test("reads a spreadsheet's file: a title, semicolons, decimal commas, radians and another order", async () => {
     const cell = (text, k, r) => {
       if (!/^[vi]a/.test(rows[0][k])) return text.replace(".", ",");
       return r === 0 ? `${text} (rad)` : ((text * Math.PI) / 180).toFixed(8).replace(".", ",");
     };
     const table = rows.map((row, r) => row.map((text, k) => cell(text, k, r)).reverse());
-    expect(decide(saved([["PMU export"], [], ...table], ";")).json()).toMatchObject(ORDER);
+    expect(await decided(saved([["PMU export"], [], ...table], ";"))).toMatchObject(ORDER);
   });
 
   test("names a missing channel and gives the order", () => {
@@ -71,15 +72,18 @@ describe("sso decide", () => {
     ["too few frames", rows.slice(0, 4), "3 frames"],
     ["kilovolts", rows.with(0, rows[0].with(1, "vm_1 (kV)")), "vm_1 is in kV"],
     ["a column twice", rows.with(0, rows[0].with(3, "VM_1")), "Two columns are named vm_1"],
-  ])("refuses a file with %s", (_, table, words) => {
-    const run = decide(saved(table));
-    expect([run.status, run.stdout]).toEqual([2, ""]);
-    expect(run.stderr).toMatch(new RegExp(`m\\.csv.*${words}`, "s"));
+  ])("refuses a file with %s", async (name, table, words) => {
+    const [file, message] = [saved(table), new RegExp(`m\\.csv.*${words}`, "s")];
+    await expect(decided(file)).rejects.toMatchObject({ name: "InputError", message: expect.stringMatching(message) });
+    if (name === "no times")
+      expect(decide(file)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringMatching(message) });
   });
 
   test("says when nothing cures within the study's limit, and refuses a model of another system", () => {
-    const own = join(scratch(), "own");
-    const study = headroom("init", "sso", own, "--json").json().study;
+    const own = scratch();
+    for (const name of ["study.yaml", "network.yaml", "agent.safetensors"])
+      copyFileSync(example(name), join(own, name));
+    const study = join(own, "study.yaml");
     const text = readFileSync(study, "utf8");
     writeFileSync(study, text.replace("maxLossMw: 1000", "maxLossMw: 100"));
     const tight = decide(measurement, study);

@@ -21,16 +21,14 @@ const GOOD_CURE_RATE = 0.9;
 export const ssoTrainJob: Job<SsoTrainRequest, SsoTrainResult> = async (request, context) => {
   const run = { settings: agentSettings(request), seed: context.seed };
   const { system, warnings } = await openCase({ study: request.study });
-  const groundwork = await prepareTraining(context, system, run.settings);
-  const [trained] = await trainRuns(context, system, groundwork, [run]);
-  const { data, validated } = calibrate(system, groundwork, run, trained);
+  const prepared = await prepareTraining(context, system, run.settings);
+  const [trained] = await trainRuns(context, system, prepared, [run]);
+  const { data, validated } = calibrate(system, prepared, run, trained);
 
   const { preset, without, pretrainEpisodes, episodes, dqn } = run.settings;
-  const named = system.shedding.pretrainCondition ?? groundwork.pretrain;
-  if (named !== groundwork.pretrain && pretrainEpisodes > 0) {
-    warnings.push(
-      `Condition ${named} gives no unstable scenario, so pretraining used condition ${groundwork.pretrain}.`,
-    );
+  const named = system.shedding.pretrainCondition ?? prepared.pretrain;
+  if (named !== prepared.pretrain && pretrainEpisodes > 0) {
+    warnings.push(`Condition ${named} gives no unstable scenario, so pretraining used condition ${prepared.pretrain}.`);
   }
   const cureRate = mean(validated.map(({ isCured }) => Number(isCured)));
   if (cureRate < GOOD_CURE_RATE) {
@@ -44,9 +42,9 @@ export const ssoTrainJob: Job<SsoTrainRequest, SsoTrainResult> = async (request,
     preset,
     without,
     seed: run.seed,
-    scenarios: groundwork.training.scenarios.length,
-    conditions: new Set(groundwork.training.scenarios.map(({ condition }) => condition)).size,
-    pretrainCondition: pretrainEpisodes > 0 ? groundwork.pretrain : null,
+    scenarios: prepared.training.scenarios.length,
+    conditions: new Set(prepared.training.scenarios.map(({ condition }) => condition)).size,
+    pretrainCondition: pretrainEpisodes > 0 ? prepared.pretrain : null,
     pretrainEpisodes,
     episodes,
     updates: trained.updates,
@@ -62,7 +60,7 @@ export const ssoTrainJob: Job<SsoTrainRequest, SsoTrainResult> = async (request,
       mmdBands: mmdBands(validated, data.threshold),
     },
     curve: trained.curve,
-    notAssessed: [...notAssessed(system), ...untrainedConditions(system, groundwork.training)],
+    notAssessed: [...notAssessed(system), ...untrainedConditions(system, prepared.training)],
   };
   return {
     result,

@@ -1,11 +1,12 @@
 import { InputError } from "../../core/errors.js";
 import { typical } from "../../sso/detect/bad-data.js";
-import { isAngle, labelsOf, type Quantity } from "../../sso/detect/quantities.js";
+import { isAngle, labelsOf, type Quantity, unitFactor } from "../../sso/detect/quantities.js";
 import type { Channel } from "../../sso/detect/recording.js";
 import { someOf } from "../../sso/names.js";
 import { isComtrade, type RecordingReading, readComtrade } from "../comtrade/read.js";
 import { MEGABYTE } from "../files.js";
 import { readColumns, timeColumn } from "../table/named-columns.js";
+import type { NumberColumn, NumberTable } from "../table/number-table.js";
 import { withHeaderRows } from "./header-rows.js";
 import { secondsOf } from "./seconds.js";
 
@@ -24,10 +25,27 @@ function withPmuUnits(channels: readonly Channel[]): readonly Channel[] {
   return channels.map((it, c) => ({ ...it, unit: it.unit || (PMU_UNITS[quantities[c]] ?? "") }));
 }
 
+/** The column that is named as the time, or else the first, unless its unit or its values show it to be a channel. */
+function timesIn(table: NumberTable): NumberColumn {
+  const named = timeColumn(table);
+  if (named) return named;
+  const [first] = table.columns;
+  const { name, unit, values } = first;
+  const rises = values.filter((value, row) => value > values[row - 1]).length;
+  const falls = values.filter((value, row) => value < values[row - 1]).length;
+  const isChannel = unitFactor(unit) !== undefined || Math.min(rises, falls) > Math.max(1, values.length / 20);
+  if (!isChannel && rises + falls > 0) return first;
+  throw new InputError(
+    `The file has no column of times. The first${name ? `, ${name},` : ""} holds a measurement.`,
+    "Add a column headed `time`, with each sample's seconds or clock time.",
+    table.header,
+  );
+}
+
 async function readCsvRecording(file: string, encoding?: string): Promise<RecordingReading> {
   const table = withHeaderRows(await readColumns(file, { ...LIMITS, encoding }));
   const { columns, placeOf } = table;
-  const time = timeColumn(table) ?? columns[0];
+  const time = timesIn(table);
   const rest = columns.filter((column) => column !== time && column.content === "numbers");
   const seconds = secondsOf(table, time);
   const isReversed = seconds[0] > seconds[seconds.length - 1];

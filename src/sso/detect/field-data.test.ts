@@ -55,7 +55,8 @@ function historianCsv({ times, channels }, suffixes) {
   return [['"Timestamp"', ...tags], ...Array.from(times, row)].join("\r\n");
 }
 
-const forced = forcedBy((t) => Math.sin(2 * Math.PI * 1.13 * t), { seconds: 40 });
+const forced = forcedBy((t) => Math.sin(2 * Math.PI * 1.13 * t), { seconds: 25 });
+const [{ amplitude }] = detectOscillation(forced).modes;
 test.each([
   [[":ABBF", "-PM1:ABBV", "-PA1:ABBVH", "-PM2:ABBI", "-PA2:ABBIH"]],
   [[":FREQ", "-PM1:VPHM", "-PA1:VPHA", "-PM2:IPHM", "-PA2:IPHA"]],
@@ -68,12 +69,19 @@ test.each([
       "-PA2:PosSeq_CurrentAngle",
     ],
   ],
+  [[" FQ:F", " PM1:V", " PA1:VH", "_PM2:I", "_PA2:IH"]],
+  [[":FREQ", ":BUS-V1-MAG", ":BUS-V1-ANG", ":OUT I1 MAG", ":OUT I1 ANG"]],
   [[":FREQ", ":BUS_V1_MAG", ":BUS_V1_ANG", ":OUT_I1_MAG", ":OUT_I1_ANG"]],
 ])("point tags %j give the megawatts and the source that named columns give", async (suffixes) => {
-  const [{ amplitude }] = detectOscillation(forced).modes;
   expect((await run(historianCsv(forced, suffixes))).modes).toMatchObject([
     { amplitude: expect.closeTo(amplitude, 0), unit: "MW", source: expect.stringMatching(/^GPA_UNIT4/) },
   ]);
+});
+
+test("an export without its times is refused for that", async () => {
+  const tags = [":ABBF", "-PM1:ABBV", "-PA1:ABBVH", "-PM2:ABBI", "-PA2:ABBIH"];
+  for (const csv of [ieeeCsv(forced), historianCsv(forced, tags)])
+    await expect(run(csv.replace(/^[^,\n]*,/gm, ""))).rejects.toThrow("no column of times");
 });
 
 test("without a telling name, an angle that wraps is no oscillation, and a frequency's swing is one", () => {

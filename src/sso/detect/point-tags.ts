@@ -12,11 +12,12 @@ export interface PointTag {
   readonly phase: string;
 }
 
-const PHASOR = /^(.+)-P([MA])(\d+)(?::(.*))?$/i;
+/** Other programs replace the hyphen by a space or an underscore. The text after the colon then shows that it is a tag. */
+const PHASOR = /^(.+)(?:-|[ _](?=P[MA]\d+:))P([MA])(\d+)(?::(.*))?$/i;
 const OF_DEVICE: readonly (readonly [RegExp, Quantity])[] = [
-  [/^(.+)(?:-DF(?::.*)?|:[A-Z]{0,3}DF|:DfDt)$/i, "rocof"],
-  [/^(.+)(?:-FQ(?::.*)?|:[A-Z]{3}F)$/i, "frequency"],
-  [/^(.+)(?:-(?:SF|QF|DV\d+)(?::.*)?|:(?:[A-Z]{3})?S|:(?:Status|Quality)Flags|:(?:Digital|DIGI)\d*)$/i, "status"],
+  [/^(.+)(?:[-_ ]DF(?::.*)?|:[A-Z]{0,3}DF|:DfDt)$/i, "rocof"],
+  [/^(.+)(?:[-_ ]FQ(?::.*)?|:[A-Z]{3}F)$/i, "frequency"],
+  [/^(.+)(?:[-_ ](?:SF|QF|DV\d+)(?::.*)?|:(?:[A-Z]{3})?S|:(?:Status|Quality)Flags|:(?:Digital|DIGI)\d*)$/i, "status"],
 ];
 
 /** A name without the point's number, which an export puts in brackets before it. */
@@ -32,7 +33,7 @@ export function pointTagOf(name: string, hasDevices: boolean): PointTag | undefi
     const angle = isCurrent ? "currentAngle" : "voltageAngle";
     const magnitude = isCurrent ? "current" : isVoltage ? "voltage" : "other";
     // The negative and zero sequences count as phases of their own, which keeps them out of the three-phase power.
-    const [, phase = "", sequence = ""] = /Phase([ABC])_|(Neg|Zero)Seq/i.exec(text) ?? [];
+    const [, phase = "", sequence = ""] = /Phase[ _]?([ABC])(?![a-z])|(Neg|Zero)(?:ative)?[ _]?Seq/i.exec(text) ?? [];
     const quantity = part.toUpperCase() === "A" ? angle : magnitude;
     return { device, phasor, quantity, phase: (phase || sequence).toLowerCase() };
   }

@@ -76,6 +76,7 @@ export function isQuantityWord(cell: string): boolean {
 function labelOf({ name, unit }: Channel): Label & { word: string } {
   const parts = withoutPointId(name)
     .replace(/(voltage|current)(magnitude|angle)/i, "$1_$2")
+    .replace(/-([vi]\w*)-(mag|ang)$/i, "_$1_$2")
     .split(SEPARATORS);
   // In `vm_F` the quantity leads, and in `Plant F VM` it ends the name.
   const leads = quantityOf(parts[0]) !== undefined && parts[1] === "_";

@@ -9,6 +9,8 @@ const OUTLIER_ERRORS = 7;
 const OUTLIER_NOISES = 4;
 const MAX_OUTLIERS = 8;
 const LEAST_REDUNDANCY = 1e-3;
+/** The fit ends with residuals of up to this many standard errors on phasors that nothing else checks. */
+const CONVERGED = 1;
 
 /** How far a phasor may be off on one axis, in p.u., when errors in general are `scale` times the stated ones. */
 export const toleranceOf = ({ errors, noises }: PhasorReading, axis: number, scale: number): number =>
@@ -30,6 +32,7 @@ export function withoutBadData(steady: SteadyState, first: Fit): Fit {
     const scores = phasors.map((reading, p) => {
       const isBad = (row: number): boolean =>
         reading !== undefined &&
+        Math.abs(residuals[row]) > CONVERGED &&
         normalised[row] > OUTLIER_ERRORS * scale &&
         (Math.abs(residuals[row]) * reading.errors[row & 1]) / redundancy(row) > toleranceOf(reading, row & 1, scale);
       return isBad(2 * p) || isBad(2 * p + 1) ? Math.hypot(normalised[2 * p], normalised[2 * p + 1]) : 0;

@@ -8,6 +8,7 @@ import { Decider } from "./decider.js";
 import { Emergency } from "./emergency.js";
 import { estimateScenario } from "./estimate.js";
 import { measure } from "./measurement.js";
+import { ReturnDifference } from "./return-difference.js";
 import { exhaustiveCure, search, trim } from "./search.js";
 
 const study = await readSystem(example("study.yaml"));
@@ -290,7 +291,34 @@ describe("an agent's order", () => {
   });
 });
 
+describe("with one PMU", () => {
+  test.each([
+    ["farm", /./, 0.5, 8],
+    ["farm", /^(time|turbines|i)/, 0.5, 8],
+    ["end", /./, 0.7, 6],
+  ])("at %s, with channels %s, a radial line gets its order", async (bus, kept, line, wind) => {
+    const radial = new ModeSolver(await readSystem(example("radial.yaml")));
+    const point = radial.solve({ ...radial.system.normal, compensation: { line }, windMs: [wind] });
+    const columns = Object.entries(measure(radial, point, seededRandom(1), 1, new Set([bus])));
+    const decision = new Decider(radial).decide(Object.fromEntries(columns.filter(([name]) => kept.test(name))));
+    expect(decision).toMatchObject({ status: "cured", turbinesShed: 50 });
+    expect(decision.estimate.windMs[0]).toBeCloseTo(wind, 0);
+    expect(decision.estimate.compensation.line).toBeCloseTo(line, 1);
+  });
+});
+
 describe("the search", () => {
+  test("predicts the modes that all eigenvalues give at the same voltages", () => {
+    const point = solver.solve({ ...TRIP, linesOut: ["6-11"] });
+    const predictor = new ReturnDifference(solver, point, solver.modes(point).modes);
+    for (const changes of [{ 1: 0 }, { 0: 120, 8: 30 }, { 1: 0, 2: 60, 3: 150, 7: 0 }]) {
+      const units = Object.assign([...point.units], changes);
+      const all = solver.allModes({ ...point, units });
+      for (const { sigma, fDqHz } of predictor.modes(units))
+        expect(Math.min(...all.map((it) => Math.hypot(it.sigma - sigma, it.fDqHz - fDqHz)))).toBeLessThan(0.01);
+    }
+  });
+
   test("finds what confirming every order in turn finds", () => {
     for (const linesOut of [["6-11"], ["5-6", "6-7"], ["3-4", "13-14"]]) {
       const event = new Emergency(solver, solver.solve({ ...TRIP, linesOut }));

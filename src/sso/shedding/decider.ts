@@ -1,23 +1,23 @@
-import { amount, counted, listed } from "../../core/text.js";
+import { amount, listed } from "../../core/text.js";
 import { mean, tabulate } from "../../numerics/vectors.js";
 import { GROUND } from "../circuit.js";
 import { notAssessed } from "../coverage.js";
 import { DAMPED_SIGMA, grows } from "../modes/mode.js";
 import type { ModeSolver } from "../modes/solver.js";
 import { someOf } from "../names.js";
-import type { OperatingPoint } from "../operating-point.js";
 import type { System } from "../system.js";
 import { rawDataDissent, tablesOnline } from "../vendor/nyquist.js";
 import type { MeasuredSwing } from "./deadline.js";
 import { type Decision, finiteOrNull, type Previous, sheddingOf, undecided } from "./decision.js";
-import { Emergency } from "./emergency.js";
+import type { Emergency } from "./emergency.js";
 import { type Estimate, estimateScenario } from "./estimate.js";
 import { type ChannelFault, faultSentences } from "./faults.js";
-import { type Correction, Margins } from "./margins.js";
+import type { Correction } from "./margins.js";
 import { leastSigma, type MeasuredMode, measuredMode } from "./measured-mode.js";
 import { type Channels, channelsOf, type Measurement } from "./measurement.js";
 import type { Order } from "./orders.js";
 import { planOrder } from "./plan.js";
+import { type PossibleState, possibleStates } from "./possible-states.js";
 import { completed, type Reading, readWindow } from "./reading.js";
 import { WindowReader } from "./window.js";
 
@@ -42,8 +42,6 @@ type Verdict = Omit<Decision, "milliseconds">;
 
 /** Orders stay this share below the largest loss, since the farms' power is an estimate too. */
 const LOSS_RESERVE = 0.002;
-/** An order must cure this many of the other topologies that fit, the most likely. */
-const MAX_ALTERNATIVES = 8;
 /** A model that needs a larger error in its parameters to explain the measurement cannot confirm an order. */
 const MAX_CORRECTION = 0.3;
 /** The second order of an event leaves this much more margin, in 1/s, and each later one twice as much again. */
@@ -81,21 +79,21 @@ export class Decider {
     const { solver } = this;
     const reading = this.read(measurement);
     const estimate = estimateScenario(solver, this.channels, reading);
-    const point = estimate && solver.solve(estimate.scenario);
     const faults = [...reading.faults, ...this.stillFaults(reading, estimate), ...(estimate?.faults ?? [])];
     const warnings = faultSentences(faults);
     if (reading.strangers.length > 0) warnings.push(`Not of this system, and left out: ${someOf(reading.strangers)}.`);
     if (reading.gappy.length > 0) warnings.push(`A few frames are missing in ${someOf(reading.gappy)}.`);
     const { mode: measured = null, moves } = measuredMode(reading);
     let verdict: Verdict = { ...undecided(this.system, this.adviser?.threshold), faults, warnings, measured };
-    if (estimate?.fits && typeof point === "object") {
-      verdict = this.judge(verdict, reading, estimate, point, options);
+    const states = estimate?.fits ? possibleStates(solver, estimate, measured, reading.stepS) : [];
+    if (estimate && states.length > 0) {
+      verdict = this.judge(verdict, reading, estimate, states, options);
       const isDecaying = measured && measured.sigma + 2 * measured.sigmaError < 0;
       if (verdict.status === "stable" && moves && !isDecaying)
         verdict = { ...verdict, notAssessed: [...verdict.notAssessed, UNEXPLAINED] };
     } else {
       warnings.push(
-        "State estimation failed: the phasors are too few, or no power flow of the study's network fits them. Check the " +
+        "State estimation failed: no phasor can be used, or no power flow of the study's network fits them. Check the " +
           "channels, that they are in p.u. and degrees, that the grid is in one piece, and the study's taps and shunts.",
       );
     }
@@ -106,7 +104,7 @@ export class Decider {
     base: Verdict,
     reading: Reading,
     estimate: Estimate,
-    point: OperatingPoint,
+    [first, ...rest]: readonly PossibleState[],
     options: DecideOptions,
   ): Verdict {
     const { previous, delayS = this.system.shedding.delayS } = options;
@@ -116,21 +114,14 @@ export class Decider {
     const [warnings, gaps] = [[...base.warnings], this.modelGaps(reading, estimate)];
     const { departures } = estimate.scenario;
     if (departures) warnings.push("Loads or generators are not as the study has them, and were estimated too.");
-    const others = estimate.alternatives
-      .slice(0, MAX_ALTERNATIVES)
-      .map((scenario) => solver.solve(scenario))
-      .filter((it) => typeof it === "object");
-    const margins = new Margins(solver, point, estimate.errors, measured !== null);
-    const model = new Emergency(solver, point, maxLossMw, { listed: margins.listed });
+    const { point, margins, model, modes: modesBefore } = first;
+    const modelAsks = first.grows || (first.mayGrow && measured !== null && leastSigma(measured) > 0);
+    const others = rest.map((it) => it.point);
     const { nothing } = model;
-    const modesBefore = model.modes(nothing) ?? [];
     const sigmaBefore = finiteOrNull(model.sigma(nothing));
-    const mayGrow = (state: Emergency): boolean =>
-      (state.modes(nothing) ?? []).some((it) => grows(it) || it.sigma + margins.ofState(state.point, it) >= 0);
-    const modelAsks = mayGrow(model);
     const isPoorlyDamped = !modelAsks && sigmaBefore !== null && sigmaBefore > DAMPED_SIGMA;
     const measurementAsks = measured !== null && leastSigma(measured) > (isPoorlyDamped ? 0 : DAMPED_SIGMA);
-    const isAmbiguous = !modelAsks && others.some((it) => mayGrow(new Emergency(solver, it)));
+    const isAmbiguous = !modelAsks && [first, ...rest].some(({ mayGrow }) => mayGrow);
     const isTrusted = !reading.isStill || estimate.isExact;
     const isDoubtful = !isTrusted || faults.some(({ problem }) => problem === "inconsistent");
     const seen: Verdict = {
@@ -139,7 +130,7 @@ export class Decider {
       sigmaAfter: sigmaBefore,
       modesBefore,
       modesAfter: modesBefore,
-      estimate: { ...estimate.scenario, farmMw: point.farmMw, normalisedResidual: estimate.normalisedResidual },
+      estimate: { ...point.scenario, farmMw: point.farmMw, normalisedResidual: estimate.normalisedResidual },
       alternatives: others.map(({ scenario }) => scenario.linesOut),
       warnings,
       notAssessed: gaps,
@@ -180,7 +171,9 @@ export class Decider {
     const { order, verdict, ...plan } = planOrder(event, { delayS, measured: swing }, isFamiliar ? propose : undefined);
     const shedding = sheddingOf(event, order);
     if (isAmbiguous && !measurementAsks)
-      warnings.push("The PMUs cannot tell this state from an unstable one with other lines out.");
+      warnings.push(
+        `The PMUs cannot tell this state from an unstable one${first.mayGrow ? "" : " with other lines out"}.`,
+      );
     if (isDoubtful || (isAmbiguous && !measurementAsks)) return { ...seen, provisional: shedding };
 
     const isModelOff = (correction?.spread ?? 0) > Math.max(MAX_CORRECTION, 1.5 * parameterSpread);
@@ -223,7 +216,7 @@ export class Decider {
   }
 
   /** What the model and the measurement leave out. */
-  private modelGaps(reading: Reading, { scenario: { compensation, turbines }, alternatives }: Estimate): string[] {
+  private modelGaps(reading: Reading, { scenario: { compensation, turbines } }: Estimate): string[] {
     const key = Object.entries(compensation)
       .map(([line, share]) => `${line} ${share > 0}`)
       .join();
@@ -236,13 +229,11 @@ export class Decider {
     );
     const isSparse =
       reading.phasors.filter((it, p) => !it && this.channels.phasors[p].isMetered).length > reading.phasors.length / 4;
-    const unlikely = alternatives.length - MAX_ALTERNATIVES;
     return [
       ...gaps,
       ...(assumed.length > 0 ? [`other turbines online than ${someOf(assumed)}`] : []),
       ...(uncounted.length > 0 ? [`other units online than the study's at ${listed(uncounted)}`] : []),
       ...(isSparse ? ["several lines out at once that no PMU measures and the catalogue does not list"] : []),
-      ...(unlikely > 0 ? [`${counted(unlikely, "less likely outage")} that the PMUs cannot rule out`] : []),
       ...(machines.models ? ["errors in the machines' data, and a damping margin for torsional and rotor modes"] : []),
     ];
   }

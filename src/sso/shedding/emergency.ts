@@ -93,7 +93,7 @@ export class Emergency {
   }
 
   allows(order: Order): boolean {
-    return this.states.every((state) => state.lostMw(order) <= this.maxLossMw);
+    return (this.caution.tracking ?? this).states.every((state) => state.lostMw(order) <= this.maxLossMw);
   }
 
   online(order: Order): number[] {
@@ -155,9 +155,9 @@ export class Emergency {
     return this.confirmed.get(key);
   }
 
-  /** This emergency with a quicker check, whose verdict has to be confirmed here. */
-  tracking(): Emergency {
-    const alternatives = this.states.slice(1).map((it) => it.tracking());
+  /** This emergency and some of its alternatives with a quicker check, whose verdict has to be confirmed here. */
+  tracking(others: readonly Emergency[]): Emergency {
+    const alternatives = others.map((it) => it.tracking([]));
     return new Emergency(this.solver, this.point, this.maxLossMw, { ...this.caution, alternatives, tracking: this });
   }
 
@@ -176,9 +176,15 @@ export class Emergency {
     return this.checked(order)?.bounds;
   }
 
-  /** The highest checked σ after an order, with its margin, in any of the states. It is infinite where a power flow fails. */
+  /** The highest checked σ after an order, with its margin. It is infinite where the power flow fails. */
+  ownSigma(order: Order): number {
+    const bounds = this.bounds(order);
+    return bounds ? sigmaOf(bounds) : Infinity;
+  }
+
+  /** The same in the worst of the states. */
   sigma(order: Order): number {
-    return maximum(this.states.map((it) => it.bounds(order)).map((bounds) => (bounds ? sigmaOf(bounds) : Infinity)));
+    return maximum(this.states.map((state) => state.ownSigma(order)));
   }
 
   /** By how much the predicted modes together are above `target`. */

@@ -18,14 +18,14 @@ export interface Estimate {
   readonly scenario: Scenario;
   readonly errors: StateErrors;
   /** States with other lines out that the phasors do not rule out, most likely first. */
-  readonly alternatives: readonly Scenario[];
+  readonly alternatives: readonly Pick<Estimate, "scenario" | "errors">[];
   /** Every phasor as estimated, in the measurement's reference. */
   readonly phasors: readonly Complex[];
   /** The r.m.s. of the residuals, in standard errors: about 1 when they are only noise. */
   readonly normalisedResidual: number;
   /** Whether the phasors hold no noise at all, as a simulation's may. */
   readonly isExact: boolean;
-  /** False when the phasors as a whole are no power flow of the network, or too few to tell. */
+  /** False when the phasors as a whole are no power flow of the network. */
   readonly fits: boolean;
   /** The channels that the others contradict. The estimate is made without them. */
   readonly faults: readonly ChannelFault[];
@@ -34,8 +34,6 @@ export interface Estimate {
 /** Past this normalised residual the model does not describe the grid. */
 const MAX_RESIDUAL = 15;
 const EXACT_RESIDUAL = 0.25;
-/** There must be this many more measured values than unknowns, or a wrong topology would fit too. */
-const LEAST_REDUNDANCY = 4;
 /** A capacitor of a smaller share is taken as bypassed: its resonance is far below the band. */
 const BYPASSED = 0.005;
 /** A farm may seem to exceed its rating by this share before its count of turbines is doubted. */
@@ -103,13 +101,12 @@ function stateOf(system: System, fit: Fit): Pick<Estimate, "scenario" | "errors"
 /** Estimates topology, compensation and winds from the phasors. Gives nothing when no power flow comes near them. */
 export function estimateScenario(steady: SteadyState, channels: Channels, reading: Reading): Estimate | undefined {
   const { system } = steady;
-  const { normal, network, catalogue } = system;
+  const { normal, catalogue } = system;
   // More turbines at the same power are less damped, so a lost count is taken as the largest that the study has.
   const most = (f: number): number => maximum([normal.turbines, ...(catalogue?.turbines ?? [])].map((it) => it[f]));
   const turbines = reading.turbines.map((count, f) => count ?? most(f));
   const units = reading.units.map((count, p) => count ?? normal.units?.[p] ?? 0);
-  const hasVoltage = reading.phasors.slice(0, network.buses.length).some(Boolean);
-  const [fit, ...others] = hasVoltage ? plausibleFits(steady, reading, { turbines, units }) : [];
+  const [fit, ...others] = reading.phasors.some(Boolean) ? plausibleFits(steady, reading, { turbines, units }) : [];
   if (!fit) return undefined;
 
   const residual = normalisedResidual(fit);
@@ -120,13 +117,11 @@ export function estimateScenario(steady: SteadyState, channels: Channels, readin
   ];
   return {
     ...state,
-    alternatives: others
-      .map((it) => stateOf(system, it))
-      .flatMap((it) => (it.overloaded.length > 0 ? [] : it.scenario)),
+    alternatives: others.map((it) => stateOf(system, it)).filter((it) => it.overloaded.length === 0),
     phasors: fit.expected,
     normalisedResidual: residual,
     isExact: dot(fit.residuals, fit.residuals) < EXACT_RESIDUAL ** 2 * (rowsOf(fit) - fit.errors.length),
-    fits: residual < MAX_RESIDUAL && rowsOf(fit) >= fit.errors.length + LEAST_REDUNDANCY,
+    fits: residual < MAX_RESIDUAL,
     faults: faulty.map((channel) => ({ channel, problem: "inconsistent" })),
   };
 }

@@ -56,9 +56,8 @@ const MAX_COMPENSATION = 0.99;
 /** The steps of the differences, in turbines and in the other unknowns. */
 const POWER_STEP = 0.5;
 const SMALL_STEP = 0.002;
-/** The Jacobian serves for the next step too after a gain below this in the sum of squares, or one predicted to within `LINEAR`. */
+/** The Jacobian serves for the next step too after a gain in the sum of squares below this, and near the predicted one. */
 const NEAR_SQUARES = 1e5;
-const LINEAR = 0.02;
 /**
  * How far a farm's share of its rating may be expected to lie from that of all farms. The phasors outweigh this, except
  * between farms at one node, which they cannot tell apart. Then the same for a capacitor's share, from the expected one.
@@ -123,9 +122,8 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
   };
 
   const angleOf = (model: readonly Complex[]): number => {
-    const overlaps = fitted
-      .filter((p) => p < network.buses.length)
-      .map((b, k) => mul(readings[k].value, conj(model[b])));
+    const voltages = fitted.filter((p) => p < network.buses.length);
+    const overlaps = (voltages.length > 0 ? voltages : fitted).map((p, k) => mul(readings[k].value, conj(model[p])));
     return arg(overlaps.map((it) => scale(it, 1 / (abs(it) || 1))).reduce(add, complex(0)));
   };
 
@@ -163,10 +161,9 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
       if (there && rows && dot(rows, rows) < squares)
         [x, model, angle, residuals] = [next, there, angle + move[x.length], rows];
     }
-    if (residuals === from) break;
-    const errors = residuals.map((it, row) => it - residual[row]);
+    if (residuals === from && isStale) break;
     const gain = squares - dot(residuals, residuals);
-    isStale = gain > NEAR_SQUARES && dot(errors, errors) > LINEAR ** 2 * gain;
+    isStale = gain > NEAR_SQUARES || gain < 0.5 * (squares - dot(residual, residual));
   }
   const expected = model.map((phasor) => mul(phasor, polar(1, angle)));
   const errors = tabulate(firstFreedom, (j) => Math.sqrt(linear.variance(j)));

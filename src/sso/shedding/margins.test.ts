@@ -30,11 +30,12 @@ function outcome(on, scenario, decision) {
   return { sigma: truth.sigma(order), scenario: { ...scenario, turbines: truth.online(order) } };
 }
 
-/** Frames whose magnitudes swing as `mode` does. */
-function swinging(on, scenario, { sigma, fDqHz } = worst(on, scenario)) {
+/** Frames whose magnitudes swing as the least damped mode does. */
+function swinging(on, scenario, pmus) {
+  const { sigma, fDqHz } = worst(on, scenario);
   const wave = (t, k) => 0.002 * Math.exp(sigma * t) * Math.cos(2 * Math.PI * fDqHz * t + k);
   return Object.fromEntries(
-    Object.entries(frames(on, scenario)).map(([name, values], k) => [
+    Object.entries(frames(on, scenario, pmus)).map(([name, values], k) => [
       name,
       /^[vi]m/.test(name) ? values.map((x, t) => x * (1 + (name[0] === "i" ? 10 : 1) * wave(t / 240, k))) : values,
     ]),
@@ -144,6 +145,18 @@ test("PMUs at the farms alone find the outage, also one that the catalogue lacks
   }
   expect(decider.decide(frames(solver, system.normal, pmus)).status).toBe("stable");
   expect(decider.decide(frames(solver, trip("25-26"), new Set([4]))).confident).toBe(false);
+});
+
+test("where the PMUs cannot tell the outage, a measured oscillation does", () => {
+  const { network } = system;
+  const random = seededRandom(3);
+  const loads = network.loads.map((it) => ({ ...it, pMw: (0.9 + 0.03 * random.normal()) * it.pMw }));
+  const [hour, scenario] = [new ModeSolver({ ...system, network: { ...network, loads } }), trip("13-14")];
+  const pmus = new Set(system.farms.map(({ bus }) => bus));
+  expect(decider.decide(frames(hour, scenario, pmus))).toMatchObject({ status: "doubtful", actions: [] });
+  const decision = decider.decide(swinging(hour, scenario, pmus));
+  expect(decision).toMatchObject({ askedBy: "both", estimate: { linesOut: ["13-14"] } });
+  expect(outcome(hour, scenario, decision).sigma).toBeLessThanOrEqual(-0.5);
 });
 
 const data = process.env.HEADROOM_REFERENCE_DATA;

@@ -17,7 +17,7 @@ export interface Correction {
 }
 
 /** The margin for state estimation is this many standard errors of σ. */
-const STANDARD_ERRORS = 3;
+export const STANDARD_ERRORS = 3;
 /** A measured frequency is that of a mode within this many Hz, and within this fraction of it. */
 const MATCH_HZ = 2.5;
 const MATCH_SHARE = 0.2;
@@ -28,6 +28,10 @@ const CORRECTION_FACTOR = 1.15;
 const LARGE_DEVICES = 20;
 /** In a large grid, the event's area is that of this many devices, those that take most part in each of its modes. */
 const AREA_DEVICES = 9;
+
+/** Whether frames `stepS` apart would show a mode at the measured frequency. */
+export const matches = ({ fDqHz }: Mode, measured: MeasuredMode, stepS: number): boolean =>
+  Math.abs(aliasOf(fDqHz, stepS) - measured.fDqHz) < Math.min(MATCH_HZ, MATCH_SHARE * fDqHz);
 
 /** How far the real σ of a mode may lie above the model's, around one estimated state. */
 export class Margins {
@@ -50,16 +54,16 @@ export class Margins {
     return this.sensitivity.of(this.solver.shape(point, mode, units), point, this.solver.sizes(point, units));
   }
 
-  /** The margin for the error of state estimation alone. */
-  ofState(point: OperatingPoint, mode: Mode): number {
-    return STANDARD_ERRORS * this.uncertainty(point, mode).standardError;
+  /** An upper bound on the standard error of a mode's σ from state estimation. */
+  standardError(mode: Mode): number {
+    const { solver, point } = this;
+    return this.sensitivity.of(solver.shape(point, mode), point, solver.sizes(point), false).standardError;
   }
 
   /** Nothing when the model has no mode at the measured frequency. */
   correction(measured: MeasuredMode, stepS: number): Correction | undefined {
     const { listed } = this;
-    const isNear = ({ fDqHz }: Mode): boolean =>
-      Math.abs(aliasOf(fDqHz, stepS) - measured.fDqHz) < Math.min(MATCH_HZ, MATCH_SHARE * fDqHz);
+    const isNear = (mode: Mode): boolean => matches(mode, measured, stepS);
     const modes = listed.some(isNear)
       ? listed
       : mergedModes(listed, this.solver.fastModes(this.point, MATCH_FLOOR) ?? []);

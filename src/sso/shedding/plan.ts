@@ -2,7 +2,7 @@ import { DAMPED_SIGMA } from "../modes/mode.js";
 import { type Bypass, bypassOf, type Deadline, deadlineOf, type Timing } from "./deadline.js";
 import type { AgentVerdict } from "./decision.js";
 import type { Emergency } from "./emergency.js";
-import type { Order } from "./orders.js";
+import { leastBy, type Order } from "./orders.js";
 import { safer } from "./risk.js";
 import { enlarged, refine, search } from "./search.js";
 
@@ -17,6 +17,9 @@ export interface Plan {
   readonly verdict?: Extract<AgentVerdict, "confirmed" | "bettered" | "unconfirmed">;
 }
 
+/** A larger order that is still late is given only if it may come this many times as late. */
+const LATER = 1.5;
+
 /** An order with its deadline. Where a farm's last few turbines could not carry the swing, the whole farm goes. */
 function timed(event: Emergency, order: Order, target: number, timing: Timing): Omit<Plan, "bypass"> {
   const deadline = deadlineOf(event, order, timing);
@@ -25,9 +28,37 @@ function timed(event: Emergency, order: Order, target: number, timing: Timing): 
   const whole = order.map((parts) => (2 * parts > event.steps ? event.steps : parts));
   if (event.cost(whole) > event.cost(order) && event.cures(whole, target)) {
     const later = deadlineOf(event, whole, timing);
-    if (later?.inTime) return { status: "cured", order: whole, deadline: later };
+    if (later && (later.inTime || later.latestS > LATER * deadline.latestS))
+      return { status: later.inTime ? "cured" : "late", order: whole, deadline: later };
   }
   return { status: "late", order, deadline };
+}
+
+/**
+ * Runs searches that track the known modes, in the estimated state and in those alternatives that have defeated an
+ * order so far. Only a search's final order gets the full check in every state. If that finds a mode that was not
+ * tracked, the search is repeated with full checks.
+ */
+function confirming(
+  event: Emergency,
+  target: number,
+): (find: (on: Emergency) => Order | undefined) => Order | undefined {
+  const binding: Emergency[] = [];
+  let quick = event.tracking(binding);
+  return (find) => {
+    const hardened = (on: Emergency): Order | undefined => {
+      const order = find(on);
+      return order && on.sigma(order) <= target ? safer(on, order, target) : order;
+    };
+    for (;;) {
+      const order = hardened(quick);
+      if (!order || quick.sigma(order) > target || event.sigma(order) <= target) return order;
+      const worst = leastBy(event.states, (state) => -state.ownSigma(order));
+      if (worst === event || binding.includes(worst)) return hardened(event);
+      binding.push(worst);
+      quick = event.tracking(binding);
+    }
+  };
 }
 
 /**
@@ -36,16 +67,7 @@ function timed(event: Emergency, order: Order, target: number, timing: Timing): 
  */
 export function planOrder(event: Emergency, timing: Timing, propose?: () => Order): Plan {
   const target = DAMPED_SIGMA - event.solver.system.shedding.margin;
-  // The search tracks the known modes. Only its final order gets the full check, unless that finds another mode.
-  const quick = event.tracking();
-  const settled = (find: (on: Emergency) => Order | undefined): Order | undefined => {
-    const hardened = (on: Emergency): Order | undefined => {
-      const order = find(on);
-      return order && on.sigma(order) <= target ? safer(on, order, target) : order;
-    };
-    const order = hardened(quick);
-    return !order || quick.sigma(order) > target || event.sigma(order) <= target ? order : hardened(event);
-  };
+  const settled = confirming(event, target);
   let plan = timed(event, settled((on) => search(on, target)) ?? event.nothing, target, timing);
   const proposal = propose?.();
   const order =

@@ -10,6 +10,7 @@ import { ModeSolver } from "../modes/solver.js";
 import type { Scenario, System } from "../system.js";
 import { Decider } from "./decider.js";
 import { orderOf } from "./decision.js";
+import { departuresOf, freedomsOf } from "./departures.js";
 import { Emergency } from "./emergency.js";
 import { measure } from "./measurement.js";
 import { windEdges } from "./ras.js";
@@ -50,6 +51,8 @@ interface Batch {
 
 /** An event is served when its order sheds at most this multiple of the fully observed one, and one part of a farm more. */
 const MOST_SHEDDING = 1.2;
+/** Loads and generators are drawn with this share of the standard deviations that state estimation allows them. */
+const DEPARTURE = 0.3;
 const MAX_ADDED = 20;
 const EVENTS_PER_TASK = 12;
 
@@ -75,19 +78,24 @@ export const placementTask: Task<Batch, Result[]> = {
   },
 };
 
-/** Normal operation, every single outage and the catalogue's, each at a low and a high wind. */
+/**
+ * Normal operation, every single outage and the catalogue's, each at a low and a high wind. Loads and generators differ
+ * from the study's, as they always do, since an outage without a PMU is then much harder to find.
+ */
 function eventsOf(system: System, seed: number): Batch["events"] {
   const { catalogue, network, normal } = system;
   const outages = new Map(
     [[], ...(catalogue?.outages ?? []), ...singleOutages(network)].map((it) => [[...it].sort().join(), it]),
   );
   const [edges, random] = [windEdges(system), seededRandom(seed)];
+  const freedoms = freedomsOf(system);
   const scenarios = [...outages.values()].flatMap((linesOut) =>
     [...new Set([edges[0], edges[edges.length - 1]])].map((wind) => {
       const windMs = normal.windMs.map(() =>
         Math.max(0, wind + (catalogue?.windSpreadMs ?? 1) * (2 * random.uniform() - 1)),
       );
-      return { ...normal, linesOut, windMs };
+      const amounts = freedoms.map(() => DEPARTURE * random.normal());
+      return { ...normal, linesOut, windMs, departures: departuresOf(system, freedoms, amounts) };
     }),
   );
   return scenarios.map((scenario, k) => ({ scenario, seed: streamSeed(seed, k) }));

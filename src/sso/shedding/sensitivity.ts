@@ -107,7 +107,7 @@ export class Sensitivity {
   }
 
   /** For a mode of `point` with the devices' `sizes`. An error in a parameter may be common to the farms, or each one's own. */
-  of(shape: ModeShape, point: OperatingPoint, sizes: Float64Array): Uncertainty {
+  of(shape: ModeShape, point: OperatingPoint, sizes: Float64Array, withParameters = this.withParameters): Uncertainty {
     const { deviceNodes, devices, system } = this.solver;
     const { root } = shape;
     const count = system.farms.length + (system.plants?.length ?? 0);
@@ -127,7 +127,7 @@ export class Sensitivity {
       const effect = (k: number): number => sizes[d] * sigmaChange(sensitivities[d], this.admittance(d, k, root));
       const base = effect(0);
       standardError += Math.abs(effect(1) - base);
-      if (!this.withParameters) continue;
+      if (!withParameters) continue;
       const [{ kind }, { names }] = [devices[d], this.variants(d)];
       if (kind === "table") {
         // A vendor's table has no parameters, so its conductances and its susceptances stand for them.

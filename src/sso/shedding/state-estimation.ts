@@ -18,6 +18,8 @@ const UNSEEN_OUTAGE_COST = 4;
 const DEPARTURE_COST = 50;
 /** Up to this normalised residual, without bad data, the study's loads and generators stand. An oscillation leaves as much. */
 const FAIR_RESIDUAL = 4;
+/** With fewer measured values than this beyond the unknowns, a good fit does not confirm the study's loads and generators. */
+const LEAST_REDUNDANCY = 4;
 const LEAST_VOLTAGE_PU = 0.3;
 const MAX_FAINT = 12;
 const MAX_FLIPS = 3;
@@ -103,8 +105,10 @@ export function plausibleFits(steady: SteadyState, reading: Reading, counts: Cou
     departureCost === DEPARTURE_COST &&
     normalisedResidual(best) < FAIR_RESIDUAL &&
     rowsOf(best) === rowsOf(reading);
-  if (isFair || costOf(best, evidence) <= departureCost) return fixed;
+  const isTested = !best || rowsOf(best) >= best.errors.length + LEAST_REDUNDANCY;
+  if (isTested && (isFair || costOf(best, evidence) <= departureCost)) return fixed;
   const freedoms = freedomsOf(steady.system);
   const free = freedoms.length <= MAX_FREEDOMS ? overTopologies(evidence, freedoms) : [];
-  return costOf(free[0], evidence) + departureCost < costOf(best, evidence) ? free : fixed;
+  const isBetter = isTested ? costOf(free[0], evidence) + departureCost < costOf(best, evidence) : free.length > 0;
+  return isBetter ? free : fixed;
 }

@@ -1,7 +1,7 @@
 import type { Task } from "../../core/context.js";
 import { trainingTask } from "./agent/training.js";
 import { tableTask } from "./compare/baselines.js";
-import { examTask, trialTask } from "./compare/trials.js";
+import { evaluationTask, trialTask } from "./compare/trials.js";
 import { placementTask } from "./pmu-placement.js";
 import { rasTask } from "./ras.js";
 
@@ -9,7 +9,7 @@ export const tasks: readonly Task<never, unknown>[] = [
   trainingTask,
   tableTask,
   trialTask,
-  examTask,
+  evaluationTask,
   rasTask,
   placementTask,
 ];

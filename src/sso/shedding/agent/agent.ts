@@ -17,16 +17,16 @@ export interface AgentData {
   readonly layers: readonly Layer[];
   readonly encoding: Encoding;
   readonly rewards: Rewards;
-  /** Some training scenarios as `project` places them, one after another. */
+  /** The projections of some training scenarios, concatenated. */
   readonly references: Float32Array;
-  /** The width of the gate's kernel, and the largest MMD that it lets through. */
+  /** The bandwidth of the gate's kernel, and the largest MMD that it admits. */
   readonly width: number;
   readonly threshold: number;
-  /** The outages that training saw. */
+  /** The outages in the training set. */
   readonly outages: readonly (readonly string[])[];
 }
 
-/** An agent ready to be asked. Readings must be free of faults. */
+/** A trained agent, loaded for inference. Readings must have no faulty channels. */
 export class Agent implements Adviser {
   readonly threshold: number;
   private readonly encoder: Encoder;
@@ -60,7 +60,7 @@ export class Agent implements Adviser {
     return mmdToNearest(frames, this.references, this.data.width);
   }
 
-  /** Plays on `event`, from a real reading. Later rounds see the event's own phasors, with noise if `random` is given. */
+  /** Runs an episode on `event` from a measured reading. Later rounds observe the model's phasors, with noise if `random` is given. */
   play(event: Emergency, { phasors, turbines }: Reading, options: { random?: Random; target?: number }): Play {
     const first = this.encoder.features((p) => phasors[p]?.value ?? complex(0), turbines.map(Number));
     this.environment.begin(event, { ...options, first });

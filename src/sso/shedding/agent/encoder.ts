@@ -6,18 +6,20 @@ import { mean, tabulate } from "../../../numerics/vectors.js";
 import type { System } from "../../system.js";
 import { channelsOf } from "../measurement.js";
 
-// The phasors of a grid move together, so that a few dozen directions hold nearly all their variation, and the wind at
-// one farm is a faint one beside an outage. The network therefore sees principal components, at like scales.
+// A grid's phasors are strongly correlated: a few dozen principal components hold nearly all their variance. One farm's
+// wind changes them far less than an outage does, so the components are scaled to similar sizes.
 
 /** A fixed linear map from features to their principal components, as plain data. */
 export type Encoding = Readonly<Record<"centres" | "scales" | "axes" | "spreads", Float32Array>>;
 
-/** A feature that varies by less than this, in p.u., is mostly noise, and is not magnified further. */
+/** The principal components take time as the cube of this. A larger grid is seen through the PMUs at its farms alone. */
+export const MAX_FEATURES = 1500;
+/** The floor of a feature's scale, in p.u. Smaller variation is mostly noise. */
 const LEAST_SCALE = 0.005;
-/** Fainter components than this are not magnified in full: learning is slower when they are. */
+/** The floor of a component's scale. Full whitening of the weak components slows learning. */
 const LEAST_SPREAD = 0.8;
 
-/** Turns phasors and turbines online into features, and those into components. */
+/** Converts phasors and turbines online to a feature vector. */
 export class Encoder {
   readonly size: number;
   private readonly metered: readonly number[];
@@ -26,13 +28,16 @@ export class Encoder {
 
   constructor(system: System) {
     const { phasors } = channelsOf(system);
-    this.metered = [...phasors.keys()].filter((p) => phasors[p].isMetered);
+    const all = [...phasors.keys()].filter((p) => phasors[p].isMetered);
+    const atFarms = new Set(system.farms.map(({ bus }) => bus));
+    const isLarge = 2 * all.length + system.farms.length > MAX_FEATURES;
+    this.metered = isLarge ? all.filter((p) => atFarms.has(phasors[p].bus)) : all;
     this.buses = this.metered.filter((p) => p < system.network.buses.length).length;
     this.usualTurbines = usualTurbines(system);
     this.size = 2 * this.metered.length + system.farms.length;
   }
 
-  /** Both axes of each phasor, turned so that the sum of the voltages is real; then the turbines. */
+  /** The real and imaginary part of each phasor, rotated so that the sum of the voltages is real; then the turbines. */
   features(phasorAt: (p: number) => Complex, turbines: readonly number[]): Float64Array {
     const { metered } = this;
     const features = new Float64Array(this.size);
@@ -76,17 +81,17 @@ export function fitEncoding(samples: readonly Float64Array[], count: number): En
   };
 }
 
-/** The components of some features, in their standard deviations, and last the length of what the components leave. */
+/** The principal component scores of a feature vector, followed by the norm of its residual. */
 export function project({ centres, scales, axes, spreads }: Encoding, features: Float64Array): Float64Array {
   const { length } = features;
   const standard = new Float64Array(length);
   for (let i = 0; i < length; i++) standard[i] = (features[i] - centres[i]) / scales[i];
-  const place = new Float64Array(spreads.length + 1);
+  const projection = new Float64Array(spreads.length + 1);
   for (let k = 0; k < spreads.length; k++) {
     let along = 0;
     for (let i = 0, at = k * length; i < length; i++) along += axes[at + i] * standard[i];
-    place[k] = along;
+    projection[k] = along;
   }
-  place[spreads.length] = Math.sqrt(Math.max(0, dot(standard, standard) - dot(place, place)));
-  return place;
+  projection[spreads.length] = Math.sqrt(Math.max(0, dot(standard, standard) - dot(projection, projection)));
+  return projection;
 }

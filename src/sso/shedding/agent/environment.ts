@@ -10,12 +10,12 @@ import { FRAMES, phasorsOf } from "../measurement.js";
 import type { Order } from "../orders.js";
 import { Encoder, type Encoding, project, usualTurbines } from "./encoder.js";
 
-/** The terms of the reward. Costs are positive here. */
+/** The terms of the reward. Costs are given as positive numbers. */
 export interface Rewards {
   /** Rc, once the oscillation is cured, and Rp, when the last round leaves it uncured. */
   readonly cure: number;
   readonly failure: number;
-  /** cg, for as many turbines as the mean farm has. */
+  /** cg: the cost of shedding as many turbines as the average farm has. */
   readonly turbines: number;
   /** cn: round number N costs N times this. */
   readonly round: number;
@@ -36,9 +36,9 @@ export function spacesOf({ farms, shedding: { steps } }: System, components: num
 }
 
 /**
- * Shedding over several rounds. The state is the measured phasors and turbines online, with the agent's own orders so
- * far: never the scenario or its modes. An action sheds some parts of one farm, or nothing. One that would pass the
- * largest loss of infeed, or leave no power flow, is refused and only costs its round.
+ * The shedding problem over several rounds. The state holds the measured phasors, the turbines online and the agent's
+ * earlier orders, but not the scenario or its modes. An action sheds part of one farm, or nothing. An action that
+ * exceeds the largest loss of infeed, or has no power flow solution, is rejected and costs only its round.
  */
 export class SheddingEnvironment implements RlEnvironment {
   readonly spaces: Spaces;
@@ -66,11 +66,11 @@ export class SheddingEnvironment implements RlEnvironment {
     this.begin(this.draw(random), { random });
   }
 
-  /** Starts on an event. `random` adds the noise of a window's mean; `first` is a real measurement to start from. */
+  /** Starts an episode. `random` adds measurement noise, averaged over a window; `first` replaces the first observation. */
   begin(event: Emergency, options: { random?: Random; target?: number; first?: Float64Array }): void {
     this.episode = { event, point: event.point, target: options.target ?? DAMPED_SIGMA, random: options.random };
     [this.order, this.rounds, this.isCured, this.status] = [event.nothing, 0, false, "running"];
-    this.show(options.first ?? this.observe(event, event.point, options.random));
+    this.setState(options.first ?? this.observe(event, event.point, options.random));
   }
 
   step([action]: Float32Array): number {
@@ -92,7 +92,7 @@ export class SheddingEnvironment implements RlEnvironment {
       this.status = "terminal";
       return (this.isCured ? rewards.cure : -rewards.failure) - cost;
     }
-    this.show(this.observe(event, episode.point, episode.random));
+    this.setState(this.observe(event, episode.point, episode.random));
     return -cost;
   }
 
@@ -105,12 +105,12 @@ export class SheddingEnvironment implements RlEnvironment {
     return this.encoder.features(seen, point.scenario.turbines);
   }
 
-  private show(features: Float64Array): void {
+  private setState(features: Float64Array): void {
     const { state, order } = this;
     const { spreads } = this.encoding;
     const { steps, rounds } = this.system.shedding;
-    const place = project(this.encoding, features);
-    for (let k = 0; k < spreads.length; k++) state[k] = place[k] / spreads[k];
+    const projection = project(this.encoding, features);
+    for (let k = 0; k < spreads.length; k++) state[k] = projection[k] / spreads[k];
     for (let f = 0; f < this.system.farms.length; f++) state[spreads.length + f] = (2 * order[f]) / steps;
     state[state.length - 1] = (4 * this.rounds) / rounds;
   }

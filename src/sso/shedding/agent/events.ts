@@ -14,25 +14,25 @@ import {
 import type { Scenario, System } from "../../system.js";
 import { Emergency } from "../emergency.js";
 
-/** Scenarios with the conditions that their numbers stand for. */
+/** Scenarios, and the conditions to which their condition numbers refer. */
 export interface Events {
   readonly conditions: readonly Condition[];
   readonly scenarios: readonly DrawnScenario[];
 }
 
-/** Each use of scenarios draws its own winds, so that no two share a scenario. */
+/** Each data set has its own random stream, so that no two share a scenario. */
 const STREAMS = { training: 1, validation: 2, winds: 3, conditions: 4, outages: 5, turbines: 6 } as const;
 
 export const outageKey = (lines: readonly string[]): string => [...lines].sort().join();
 
-/** The numbers of the conditions that training may see, and of the one that it pretrains on. */
+/** The numbers of the conditions that are not held out, and that of the pretraining condition. */
 export function familiarConditions(system: System): { familiar: number[]; pretrain: number } {
   const { heldOutConditions, heldOutOutages, pretrainCondition } = system.shedding;
   const conditions = conditionsOf(catalogueOf(system));
-  const stray = [...heldOutConditions, pretrainCondition ?? 1].find((number) => number > conditions.length);
-  if (stray) {
+  const unknown = [...heldOutConditions, pretrainCondition ?? 1].find((number) => number > conditions.length);
+  if (unknown) {
     throw new InputError(
-      `The study's \`shedding\` names condition ${stray}, but its catalogue has ${conditions.length}.`,
+      `The study's \`shedding\` names condition ${unknown}, but its catalogue has ${conditions.length}.`,
       "Correct `pretrainCondition` or `heldOutConditions`.",
     );
   }
@@ -59,8 +59,8 @@ export async function drawEvents(
   const seed = streamSeed(context.seed, STREAMS[stream]);
   const inOrder = wanted && [...new Set(wanted)].sort((a, b) => a - b);
   const { conditions, scenarios } = await drawScenarios(system, total, { ...context, seed }, inOrder);
-  // Conditions with fewer scenarios than the rest are spread over the catalogue, not all at its end. Training must see
-  // each, so it keeps the first cycle whole when the same one could be dropped from every cycle.
+  // The surplus scenarios are dropped evenly over the catalogue. Training needs every condition, so it keeps the whole
+  // first cycle when one condition could otherwise be dropped from every cycle.
   const whole = stream === "training" && total - count >= total / cycle ? cycle : 0;
   const share = (k: number): number => Math.floor(((k - whole) * (count - whole)) / (total - whole));
   return { conditions, scenarios: scenarios.filter((_, k) => k < whole || share(k + 1) > share(k)) };

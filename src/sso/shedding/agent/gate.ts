@@ -3,7 +3,7 @@ import { mean, tabulate } from "../../../numerics/vectors.js";
 
 type Point = ArrayLike<number>;
 
-/** An event is compared with this many training scenarios, the nearest. Against all of them it is always far away. */
+/** An event is compared with this many nearest training scenarios. Its MMD from the whole training set is always large. */
 const NEIGHBOURS = 12;
 const WIDTH_PAIRS = 2000;
 
@@ -30,7 +30,7 @@ export function mmd(xs: readonly Point[], ys: readonly Point[], width: number): 
   return Math.sqrt(Math.max(0, meanKernel(xs, xs, true) + meanKernel(ys, ys, true) - 2 * meanKernel(xs, ys, false)));
 }
 
-/** The usual width of the kernel: the median distance between points. */
+/** The kernel's bandwidth by the median heuristic: the median distance between points. */
 export function medianDistance(points: readonly Point[]): number {
   const { length } = points;
   const distances = tabulate(WIDTH_PAIRS, (k) =>
@@ -56,7 +56,7 @@ export function mmdToNearest(frames: readonly Point[], references: readonly Poin
   );
 }
 
-/** How the agent did on the events whose MMD is above `from` and at most `to`. */
+/** The agent's cure rate on the events whose MMD is above `from` and at most `to`. */
 export interface MmdBand {
   readonly from: number;
   readonly to: number;
@@ -64,7 +64,7 @@ export interface MmdBand {
   readonly cureRate: number;
 }
 
-/** Success against MMD, in bands that end at multiples of the threshold. Empty bands are left out. */
+/** The cure rate against MMD, in bins that end at multiples of the threshold. Empty bands are left out. */
 export function mmdBands(events: readonly { mmd: number; isCured: boolean }[], threshold: number): MmdBand[] {
   const edges = [
     ...[0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5].map((it) => it * threshold).filter((it) => it < Math.SQRT2),

@@ -10,7 +10,7 @@ export interface Play {
   readonly reward: number;
 }
 
-/** Plays out the episode that has begun, with no exploration. */
+/** Runs the current episode to its end with the greedy policy. */
 export function play(network: Mlp, environment: SheddingEnvironment): Play {
   let reward = 0;
   while (environment.status === "running") {

@@ -6,29 +6,27 @@ import { ModeSolver } from "../../modes/solver.js";
 import { scenarioOf } from "../../scenarios.js";
 import type { System } from "../../system.js";
 import { phasorsOf } from "../measurement.js";
-import { Encoder, type Encoding, fitEncoding } from "./encoder.js";
+import { Encoder, type Encoding, fitEncoding, MAX_FEATURES } from "./encoder.js";
 import { drawEvents, type Events, emergencyOf, familiarConditions } from "./events.js";
 import type { AgentSettings } from "./settings.js";
 
-/** What every run of training on one system shares. */
-export interface Groundwork {
+/** The scenarios and the encoding that all training runs on one system share. */
+export interface TrainingData {
   readonly training: Events;
   readonly validation: Events;
   /** The first few of the validation scenarios, for learning curves. */
-  readonly watched: Events;
+  readonly curveScenarios: Events;
   readonly pretrain: number;
   readonly encoding: Encoding;
 }
 
-/** The principal components take time as the cube of this. It is a network of about 300 buses. */
-const MAX_FEATURES = 1500;
 const ENCODING_SAMPLES = 3000;
-/** Validation takes a scenario for each of this many in training. */
+/** Training scenarios per validation scenario. */
 const TRAINING_PER_VALIDATION = 25;
 const LEAST_VALIDATION = 50;
-const WATCHED = 160;
+const CURVE_SCENARIOS = 160;
 
-/** Fits the components to training scenarios, half of them after some shedding at random. */
+/** Fits the components to training scenarios, half of them after a random order. */
 function encodingOf(system: System, training: Events, components: number, seed: number): Encoding {
   const [solver, encoder, random] = [new ModeSolver(system), new Encoder(system), seededRandom(seed)];
   const samples = Array.from({ length: Math.min(ENCODING_SAMPLES, 2 * training.scenarios.length) }, (_, k) => {
@@ -44,17 +42,21 @@ function encodingOf(system: System, training: Events, components: number, seed: 
   return fitEncoding(samples, components);
 }
 
-export async function prepareTraining(context: Context, system: System, settings: AgentSettings): Promise<Groundwork> {
+export async function prepareTraining(
+  context: Context,
+  system: System,
+  settings: AgentSettings,
+): Promise<TrainingData> {
   const { size } = new Encoder(system);
   if (size > MAX_FEATURES) {
     throw new InputError(
-      `The system has ${amount(size)} channels, and an agent can learn from ${amount(MAX_FEATURES)}.`,
-      "Reduce the network to the area around the farms and capacitors, or decide by search alone.",
+      `The PMUs at the farms have ${amount(size)} channels, and an agent can learn from ${amount(MAX_FEATURES)}.`,
+      "Reduce the network to the area around the capacitors, or decide by search alone.",
     );
   }
   const { familiar, pretrain: named } = familiarConditions(system);
   const { scenarios: count, components } = settings;
-  const checkpoint = context.checkpoint?.<Groundwork>({
+  const checkpoint = context.checkpoint?.<TrainingData>({
     task: "shedding.prepare",
     system,
     count,
@@ -74,14 +76,14 @@ export async function prepareTraining(context: Context, system: System, settings
   const { condition: pretrain } = training.scenarios.find((it) => it.condition === named) ?? training.scenarios[0];
   const held = Math.max(LEAST_VALIDATION, Math.ceil(count / TRAINING_PER_VALIDATION));
   const validation = await drawEvents(context, system, "validation", held, familiar);
-  const watched = { ...validation, scenarios: validation.scenarios.slice(0, WATCHED) };
-  const groundwork = {
+  const curveScenarios = { ...validation, scenarios: validation.scenarios.slice(0, CURVE_SCENARIOS) };
+  const prepared = {
     training,
     validation,
-    watched,
+    curveScenarios,
     pretrain,
     encoding: encodingOf(system, training, components, context.seed),
   };
-  await checkpoint?.save(groundwork);
-  return groundwork;
+  await checkpoint?.save(prepared);
+  return prepared;
 }

@@ -1,11 +1,11 @@
 export const PRESETS = ["default", "paper"] as const;
 export type Preset = (typeof PRESETS)[number];
 
-/** What training can do without. */
+/** The mechanisms that an ablation can switch off. */
 export const MECHANISMS = ["transfer", "double", "dueling", "dropout"] as const;
 export type Mechanism = (typeof MECHANISMS)[number];
 
-/** What a user may set of the agent's training. */
+/** The training options. */
 export interface AgentOptions {
   readonly preset?: Preset;
   readonly without?: readonly Mechanism[];

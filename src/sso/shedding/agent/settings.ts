@@ -2,12 +2,12 @@ import type { DqnSettings } from "../../../learn/dqn.js";
 import type { Rewards } from "./environment.js";
 import { type AgentOptions, MECHANISMS, type Mechanism, type Preset } from "./presets.js";
 
-/** Every number that training depends on. */
+/** The hyperparameters of training. */
 export interface AgentSettings {
   readonly preset: Preset;
   readonly without: readonly Mechanism[];
   readonly scenarios: number;
-  /** Principal components of the phasors that the network sees. */
+  /** Principal components of the phasors in the network's input. */
   readonly components: number;
   readonly dqn: DqnSettings;
   readonly rewards: Rewards;
@@ -19,15 +19,15 @@ export interface AgentSettings {
   readonly exploration: { readonly from: number; readonly to: number; readonly share: number };
   /** The chance that an action is moved to a neighbouring size at the same farm. */
   readonly jitter: number;
-  /** The learning rate ends at this share of its start. */
-  readonly finalPace: number;
+  /** The final learning rate, as a fraction of the initial one. */
+  readonly finalRateShare: number;
   /** A fixed threshold for the gate, in place of the calibrated one. */
   readonly threshold?: number;
 }
 
-type Recipe = Omit<AgentSettings, "preset" | "without">;
+type Hyperparameters = Omit<AgentSettings, "preset" | "without">;
 
-const DEFAULT: Recipe = {
+const DEFAULT: Hyperparameters = {
   scenarios: 15_000,
   components: 54,
   dqn: {
@@ -48,18 +48,18 @@ const DEFAULT: Recipe = {
   headShare: 0.01,
   exploration: { from: 0.8, to: 0.05, share: 0.4 },
   jitter: 0.25,
-  finalPace: 0.03,
+  finalRateShare: 0.03,
 };
 
-/** The paper's network, rate, discount, exploration and threshold. It gives no other number. */
-const PAPER: Recipe = {
+/** The paper's network, rate, discount, exploration and threshold. It states no other hyperparameter. */
+const PAPER: Hyperparameters = {
   ...DEFAULT,
   dqn: { ...DEFAULT.dqn, hiddenLayers: [256, 256, 256], rate: 5e-4, discount: 0.9, dropout: 0.1, huberDelta: 1e6 },
   pretrainEpisodes: 4000,
   episodes: 15_000,
   exploration: { from: 1, to: 0.01, share: 0.75 },
   jitter: 0,
-  finalPace: 1,
+  finalRateShare: 1,
   threshold: 0.15,
 };
 

@@ -11,7 +11,7 @@ import { Encoder, project } from "./encoder.js";
 import { emergencyOf, scenariosOf } from "./events.js";
 import { type MmdBand, medianDistance } from "./gate.js";
 import type { Play } from "./play.js";
-import type { Groundwork } from "./prepare.js";
+import type { TrainingData } from "./prepare.js";
 import type { AgentSettings } from "./settings.js";
 import { type Trained, trainingTask } from "./training.js";
 
@@ -20,7 +20,7 @@ export interface Run {
   readonly seed: number;
 }
 
-/** The answer of `sso train`. `updates` and `trainSeconds` count pretraining too. */
+/** The result of `sso train`. `updates` and `trainSeconds` count pretraining too. */
 export interface AgentTraining {
   readonly version: 1;
   readonly preset: AgentSettings["preset"];
@@ -35,7 +35,7 @@ export interface AgentTraining {
   readonly trainSeconds: number;
   readonly hiddenLayers: readonly number[];
   readonly batchSize: number;
-  /** The largest MMD that the gate lets through. */
+  /** The largest MMD that the gate admits. */
   readonly threshold: number;
   /** The agent alone, on other winds of the same conditions. Turbines and rounds are means. */
   readonly validation: {
@@ -52,18 +52,18 @@ export interface AgentTraining {
 /** The agent on one validation scenario. */
 export type Validated = Play & { readonly mmd: number; readonly turbinesShed: number };
 
-/** The gate keeps this many training scenarios, and lets through this share of the validation scenarios. */
+/** The gate keeps this many training scenarios, and admits this share of the validation scenarios. */
 const REFERENCES = 2400;
 const ADMITTED_SHARE = 0.99;
 
-/** Trains each run, side by side and with checkpoints. */
+/** Trains the runs in parallel, with checkpoints. */
 export function trainRuns(
   context: Context,
   system: System,
-  groundwork: Groundwork,
+  prepared: TrainingData,
   runs: readonly Run[],
 ): Promise<Trained[]> {
-  const { training, watched, pretrain, encoding } = groundwork;
+  const { training, curveScenarios, pretrain, encoding } = prepared;
   const total = runs.reduce((sum, { settings }) => sum + settings.pretrainEpisodes + settings.episodes, 0);
   let done = 0;
   const advanced = (episodes: number): void => {
@@ -72,21 +72,21 @@ export function trainRuns(
   };
   return Promise.all(
     runs.map((run) =>
-      runResumable(context, trainingTask, { ...run, system, training, watched, pretrain, encoding }, advanced),
+      runResumable(context, trainingTask, { ...run, system, training, curveScenarios, pretrain, encoding }, advanced),
     ),
   );
 }
 
-/** Gives a trained network its gate, with the threshold calibrated on noisy measurements of the validation scenarios. */
+/** Builds the gate of a trained network, with the threshold calibrated on noisy measurements of the validation scenarios. */
 export function calibrate(
   system: System,
-  { training, validation, encoding }: Groundwork,
+  { training, validation, encoding }: TrainingData,
   { settings, seed }: Run,
   { layers }: Trained,
 ): { data: AgentData; validated: Validated[] } {
   const [solver, encoder, random] = [new ModeSolver(system), new Encoder(system), seededRandom(seed)];
   const scenarios = scenariosOf(training);
-  const places = scenarios.slice(0, REFERENCES).map((scenario) => {
+  const projections = scenarios.slice(0, REFERENCES).map((scenario) => {
     const phasors = phasorsOf(solver, emergencyOf(solver, scenario).point);
     return project(
       encoding,
@@ -97,8 +97,8 @@ export function calibrate(
     layers,
     encoding,
     rewards: settings.rewards,
-    references: Float32Array.from(places.flatMap((place) => [...place])),
-    width: medianDistance(places),
+    references: Float32Array.from(projections.flatMap((projection) => [...projection])),
+    width: medianDistance(projections),
     threshold: 0,
     outages: [...new Map(scenarios.map(({ linesOut }) => [linesOut.join(), linesOut])).values()],
   };

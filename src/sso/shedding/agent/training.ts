@@ -22,10 +22,10 @@ export interface TrainingPlan {
   /** The number of the condition to pretrain on. */
   readonly pretrain: number;
   /** The scenarios on which the learning curve is measured. */
-  readonly watched: Events;
+  readonly curveScenarios: Events;
 }
 
-/** Where training stood after some episodes of a stage. */
+/** One point of the learning curve. */
 export interface CurvePoint {
   readonly stage: "pretraining" | "training";
   readonly episode: number;
@@ -49,29 +49,29 @@ export interface Trained extends TrainingLog {
 type TrainingState = TrainingLog & { readonly agent: DqnState; readonly done: number };
 
 const POINTS = { pretraining: 5, training: 20 } as const;
-/** A piece, and so the time between checkpoints, is the first points of the curve that reach this many episodes. */
-const PIECE_EPISODES = 4000;
+/** A checkpoint is saved at the first point of the learning curve after this many more episodes. */
+const CHECKPOINT_EPISODES = 4000;
 
-/** What holds for one episode. */
+/** The exploration rate, learning rate and frozen layers of one episode. */
 interface Phase {
   readonly exploration: number;
-  readonly pace: number;
+  readonly rateShare: number;
   readonly headOnly: boolean;
 }
 
 /**
- * The transfer is that the second stage goes on with the first one's two networks and replay. Exploration starts high
- * again, and at first only the output layer learns.
+ * Transfer learning: the second stage keeps the first one's online network, target network and replay buffer. Exploration
+ * restarts, and at first only the output layer is trained.
  */
 function phaseOf(settings: AgentSettings, stage: CurvePoint["stage"], progress: number): Phase {
   const {
     exploration: { from, to, share },
-    finalPace,
+    finalRateShare,
     headShare,
   } = settings;
   return {
     exploration: from + (to - from) * Math.min(1, progress / share),
-    pace: stage === "training" ? 1 + (finalPace - 1) * progress : 1,
+    rateShare: stage === "training" ? 1 + (finalRateShare - 1) * progress : 1,
     headOnly: stage === "training" && progress < headShare,
   };
 }
@@ -100,7 +100,7 @@ function trainEpisode(
     const taken = Float32Array.of(action);
     const reward = environment.step(taken);
     agent.replay.add(state, taken, reward, environment.state, environment.status !== "running");
-    if (agent.replay.size >= agent.settings.batchSize) agent.update(random, phase.pace, phase.headOnly);
+    if (agent.replay.size >= agent.settings.batchSize) agent.update(random, phase.rateShare, phase.headOnly);
     total += reward;
   }
   return total;
@@ -123,12 +123,12 @@ export const trainingTask: ResumableTask<TrainingPlan, TrainingState, Trained> =
     const { states, actions } = environment.spaces;
     const agent = new Dqn(randomQ(states.length, actions.length, settings.dqn, seededRandom(seed)), settings.dqn);
     if (state) agent.restore(state.agent);
-    const watched = scenariosOf(plan.watched).map((scenario) => emergencyOf(solver, scenario));
+    const curveScenarios = scenariosOf(plan.curveScenarios).map((scenario) => emergencyOf(solver, scenario));
     const curve = [...(state?.curve ?? [])];
     const total = settings.pretrainEpisodes + settings.episodes;
 
     let done = state?.done ?? 0;
-    for (const until = Math.min(total, done + PIECE_EPISODES); done < until; ) {
+    for (const until = Math.min(total, done + CHECKPOINT_EPISODES); done < until; ) {
       stage = done < settings.pretrainEpisodes ? "pretraining" : "training";
       const [first, count] =
         stage === "training"
@@ -138,7 +138,7 @@ export const trainingTask: ResumableTask<TrainingPlan, TrainingState, Trained> =
       const rewards = Array.from({ length: Math.min(count - first, Math.ceil(count / POINTS[stage])) }, (_, k) =>
         trainEpisode(agent, environment, plan, phaseOf(settings, stage, (first + k) / count), random),
       );
-      const plays = watched.map((event) => {
+      const plays = curveScenarios.map((event) => {
         environment.begin(event, { random });
         return play(agent.network, environment);
       });

@@ -36,7 +36,7 @@ export function lookUp(
   return entries[argMax(entries.map((entry) => -distance(entry)))]?.order;
 }
 
-/** `order` with more parts shed at the farm of the highest score that has some left, within the largest loss. */
+/** `order` with more parts shed at the highest-scoring farm that still has turbines online, within the largest loss of infeed. */
 function shedAtBest(event: Emergency, order: Order, scores: readonly number[], parts: number): Order | undefined {
   return [...order.keys()]
     .sort((f, g) => scores[g] - scores[f])
@@ -46,7 +46,7 @@ function shedAtBest(event: Emergency, order: Order, scores: readonly number[], p
 
 /**
  * Impedance ranking, in one round. A mode is a zero of the grid's aggregate impedance, so farms are ranked by how far
- * one turbine's removal moves that zero to the left. A part of the first is shed, and they are ranked again, until the
+ * one turbine's removal moves that zero to the left. One part of the first farm is shed and the ranking is repeated, until the
  * model is damped.
  */
 export function byImpedance(event: Emergency, target: number): Order {
@@ -64,8 +64,8 @@ export function byImpedance(event: Emergency, target: number): Order {
 }
 
 /**
- * Wide-area measurement: each round sheds half of the farm that sends out the most sub-synchronous power, and looks
- * again. That power is −Re Y·|v|² at the mode, and a farm's share in the mode goes with |Y|·|v|².
+ * Wide-area measurement: each round sheds half of the farm that exports the most sub-synchronous power, and measures
+ * again. That power is −Re Y·|v|² at the mode, and a farm's share in the mode is proportional to |Y|·|v|².
  */
 export function byWideArea(event: Emergency): { order: Order; rounds: number } {
   const { solver } = event;

@@ -27,17 +27,17 @@ import {
   setResult,
 } from "./comparison.js";
 import { drawTestSets, type TestSet } from "./test-sets.js";
-import { examTask, type Trial, trialTask } from "./trials.js";
+import { evaluationTask, type Trial, trialTask } from "./trials.js";
 import { workedCases } from "./worked-cases.js";
 
 export interface CompareOptions extends Omit<AgentOptions, "without"> {
   /** Held-out scenarios of the familiar conditions. The other sets are smaller. */
   readonly tests: number;
-  /** Seeds for each way of learning, counting up from the run's. With 0 nothing is trained. */
+  /** Training seeds for each learner, counting up from the run's seed. With 0 nothing is trained. */
   readonly seeds: number;
 }
 
-/** Each run of the comparison of learners is shorter than `sso train`'s, since there are fifteen. */
+/** The comparison trains fifteen runs by default, so each is shorter than that of `sso train`. */
 const EPISODES = 12_000;
 const BATCH = 50;
 
@@ -87,7 +87,7 @@ function learnerResult(name: Learner, runs: LearnerResult["runs"]): LearnerResul
   };
 }
 
-/** Tests `given`, or else the first agent that it trains, beside the baselines; and compares the ways of learning. */
+/** Tests `given`, or else the first agent that it trains, beside the baselines; and compares the learners. */
 export async function compareMethods(
   context: Context,
   study: System,
@@ -107,17 +107,17 @@ export async function compareMethods(
   if (sets[0]?.name !== "winds") {
     throw new InputError("No familiar condition of the catalogue oscillates.", "Find some with `headroom sso screen`.");
   }
-  const groundwork = seeds > 0 && (await prepareTraining(context, system, runs[0].settings));
-  const trained = groundwork ? await trainRuns(context, system, groundwork, runs) : [];
-  const data = (given ?? (groundwork && calibrate(system, groundwork, runs[0], trained[0]).data)) as AgentData;
+  const prepared = seeds > 0 && (await prepareTraining(context, system, runs[0].settings));
+  const trained = prepared ? await trainRuns(context, system, prepared, runs) : [];
+  const data = (given ?? (prepared && calibrate(system, prepared, runs[0], trained[0]).data)) as AgentData;
   const trials = await runTrials(context, system, data, sets);
 
   let learning: SheddingComparison["learning"] = null;
-  if (groundwork) {
+  if (prepared) {
     const { preset, episodes, pretrainEpisodes, rewards } = runs[0].settings;
-    const shared = { system, encoding: groundwork.encoding, rewards, scenarios: sets[0].scenarios, seed: context.seed };
-    const exams = trained.map(({ layers }) => runOnce(context, examTask, { ...shared, layers }));
-    const results = (await withProgress(context, "Testing the learners", exams)).map((attempts, k) => ({
+    const shared = { system, encoding: prepared.encoding, rewards, scenarios: sets[0].scenarios, seed: context.seed };
+    const evaluations = trained.map(({ layers }) => runOnce(context, evaluationTask, { ...shared, layers }));
+    const results = (await withProgress(context, "Testing the learners", evaluations)).map((attempts, k) => ({
       seed: runs[k].seed,
       score: scoreOf(attempts, trials[0]),
       curve: trained[k].curve,

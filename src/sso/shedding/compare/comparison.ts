@@ -21,13 +21,13 @@ export interface Score {
   readonly p99Ms: number;
 }
 
-/** The gate's verdicts against what the agent alone would have done. All are counts of events. */
+/** The gate's confusion matrix against the agent's own result, in counts of events. */
 export interface GateCounts {
   readonly admitted: number;
   readonly refused: number;
-  /** Let through, though the agent fails. The check by the mode solver catches these. */
+  /** Admitted, although the agent fails. The check by the mode solver catches these. */
   readonly wronglyAdmitted: number;
-  /** Kept from the agent, though it cures. These cost only the search's time. */
+  /** Refused, although the agent cures. These cost nothing, since the search always runs. */
   readonly wronglyRefused: number;
 }
 
@@ -49,7 +49,7 @@ export const LEARNERS = {
 } as const;
 export type Learner = keyof typeof LEARNERS;
 
-/** One way of learning, over the seeds. Scores are on the set `winds`. */
+/** One learner, over all seeds. Scores are on the set `winds`. */
 export interface LearnerResult {
   readonly name: Learner;
   readonly runs: readonly { readonly seed: number; readonly score: Score; readonly curve: readonly CurvePoint[] }[];
@@ -64,14 +64,14 @@ export interface SheddingComparison {
   readonly seed: number;
   readonly threshold: number;
   readonly sets: readonly SetResult[];
-  /** The agent's success against MMD, over all sets. */
+  /** The agent's cure rate against MMD, over all sets. */
   readonly mmdBands: readonly MmdBand[];
   readonly learning: {
     readonly preset: Preset;
     readonly episodes: number;
     readonly pretrainEpisodes: number;
     readonly learners: readonly LearnerResult[];
-    /** Transfer less no transfer, seed by seed. */
+    /** The paired difference, by seed, between training with and without transfer. */
     readonly transferGain: Readonly<Record<"cureRate" | "curveMean", ConfidenceInterval>>;
   } | null;
   readonly cases: readonly WorkedCase[];

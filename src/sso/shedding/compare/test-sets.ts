@@ -4,7 +4,7 @@ import { catalogueOf, conditionsOf } from "../../scenarios.js";
 import type { Catalogue, Scenario, System } from "../../system.js";
 import { drawEvents, familiarConditions, scenariosOf } from "../agent/events.js";
 
-/** What is new to the agent in a set: only the winds, or else the conditions, the outages or the counts of turbines. */
+/** What a test set has that training did not: new winds only, or also new conditions, outages or turbine counts. */
 export type SetName = "winds" | "conditions" | "outages" | "turbines";
 
 export interface TestSet {
@@ -12,9 +12,9 @@ export interface TestSet {
   readonly scenarios: readonly Scenario[];
 }
 
-/** The size of each set beside that of the first. */
+/** The size of each set relative to the first. */
 const SHARES = { conditions: 0.05, outages: 0.3, turbines: 0.2 } as const;
-/** In the new patterns each farm has its usual turbines, more or less this share. */
+/** In the new patterns each farm's turbine count is within this fraction of the study's. */
 const TURBINE_SPREAD = 0.4;
 const PATTERNS = 8;
 

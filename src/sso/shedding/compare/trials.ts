@@ -45,7 +45,7 @@ interface TrialBatch {
   readonly seed: number;
 }
 
-/** Every method on each scenario. All get the same noisy measurement, and none gains from another's modes. */
+/** Runs every method on each scenario. All get the same noisy measurement, and they share no cached modes. */
 export const trialTask: Task<TrialBatch, Trial[]> = {
   name: "shedding.trials",
   run({ system, data, table, scenarios, seed }): Trial[] {
@@ -90,7 +90,7 @@ export const trialTask: Task<TrialBatch, Trial[]> = {
   },
 };
 
-interface Exam {
+interface Evaluation {
   readonly system: System;
   readonly layers: readonly Layer[];
   readonly encoding: Encoding;
@@ -99,9 +99,9 @@ interface Exam {
   readonly seed: number;
 }
 
-/** One network alone on each scenario. */
-export const examTask: Task<Exam, Attempt[]> = {
-  name: "shedding.exam",
+/** Evaluates one network's greedy policy on each scenario, without the search. */
+export const evaluationTask: Task<Evaluation, Attempt[]> = {
+  name: "shedding.evaluate",
   run({ system, layers, encoding, rewards, scenarios, seed }): Attempt[] {
     const [solver, network, random] = [new ModeSolver(system), new Mlp(layers), seededRandom(seed)];
     const environment = new SheddingEnvironment(system, encoding, rewards);
