@@ -1,4 +1,4 @@
-// Orders for fresh events of the example, judged on the true plant: with wrong parameters, and with few PMUs.
+// Orders for fresh events of the example, judged on the true plant: with wrong parameters, few PMUs and other loads.
 
 import { loadDecider } from "../../dist/commands/sso/decide-job.js";
 import { inlineContext } from "../../dist/core/context.js";
@@ -14,6 +14,7 @@ import { exhaustiveCure, search } from "../../dist/sso/shedding/search.js";
 
 const RATINGS = new Set(["ratedMw", "powerFactor", "ratedWindMs"]);
 const PLANTS_AND_CAPACITORS = new Set([4, 5, 7, 8, 16, 17, 18, 26, 27]);
+const PLACED = new Set([...PLANTS_AND_CAPACITORS, 2, 10]);
 
 /** The system with each turbine parameter but the ratings drawn within `spread`: for all farms at once, or for each. */
 function drawnPlant(system, spread, random, isShared) {
@@ -27,8 +28,21 @@ function drawnPlant(system, spread, random, isShared) {
   return new ModeSolver({ ...system, farms });
 }
 
+/** The system at another hour: all load at 80 to 110%, each load 3% off, each generator 10% and its voltage 1%. */
+function anotherHour(system, random) {
+  const [level, { network }] = [0.8 + 0.3 * random.uniform(), system];
+  const off = (spread) => 1 + spread * random.normal();
+  const loads = network.loads.map((it) => ({
+    ...it,
+    pMw: level * off(0.03) * it.pMw,
+    qMvar: level * off(0.03) * it.qMvar,
+  }));
+  const generators = network.generators.map((it) => ({ ...it, pMw: level * off(0.1) * it.pMw, vm: off(0.01) * it.vm }));
+  return { ...system, network: { ...network, loads, generators } };
+}
+
 /** Events that grow in the true plant. The frames hold no oscillation, so the orders rest on the model and its margins. */
-export async function trial({ count, seed, spread, isShared = true, pmus, only = /./ }) {
+export async function trial({ count, seed, spread, isShared = true, isOtherHour = false, pmus, only = /./ }) {
   const { system, adviser } = (await loadDecider({})).decider;
   const solver = new ModeSolver({ ...system, shedding: { ...system.shedding, parameterSpread: spread } });
   const [chain, searcher, random] = [new Decider(solver, adviser), new Decider(solver), seededRandom(seed)];
@@ -36,8 +50,11 @@ export async function trial({ count, seed, spread, isShared = true, pmus, only =
   const events = [];
   while (events.length < count) {
     const scenario = scenarioOf(set, set.scenarios.splice(random.index(set.scenarios.length), 1)[0]);
-    const plant = spread > 0 ? drawnPlant(system, spread, random, isShared) : solver;
-    const truth = new Emergency(plant, plant.solve(scenario));
+    const hour = isOtherHour ? anotherHour(system, random) : system;
+    const plant = spread > 0 ? drawnPlant(hour, spread, random, isShared) : solver;
+    const point = plant.solve(scenario);
+    if (typeof point === "string") continue;
+    const truth = new Emergency(plant, point);
     if (truth.sigma(truth.nothing) <= 0) continue;
     const columns = Object.entries(measure(plant, truth.point, random, 1, pmus));
     const measurement = Object.fromEntries(columns.filter(([name]) => only.test(name)));
@@ -61,7 +78,9 @@ export function summary(events) {
   return (
     `${share((it) => it.isCured)} damped, ${share((it) => it.sigma > 0)} still grow; ` +
     `${ratio.toFixed(3)}× the fewest turbines (${total.toFixed(3)}× in total); ` +
-    `${share((it) => it.decision.status === "late")} late; ${events.filter((it) => it.isMore).length} shed more than search alone`
+    `${share((it) => it.decision.status === "late")} late, ${share((it) => it.decision.status === "doubtful")} doubtful; ` +
+    `${share((it) => it.isCured && it.decision.status === "cured")} damped and in time; ` +
+    `${share((it) => !it.isCured && it.decision.confident)} confident but not damped; ${events.filter((it) => it.isMore).length} shed more than search alone`
   );
 }
 
@@ -70,6 +89,12 @@ export const CASES = {
   "parameters within 10%, drawn for each farm": { spread: 0.1, isShared: false },
   "exact parameters and a spread of 0": { spread: 0 },
   "parameters within 10%, PMUs at the farms and capacitors": { spread: 0.1, pmus: PLANTS_AND_CAPACITORS },
+  "the same at another hour": { spread: 0.1, pmus: PLANTS_AND_CAPACITORS, isOtherHour: true },
+  "parameters within 10% at another hour, with the PMUs of `sso pmus`": {
+    spread: 0.1,
+    pmus: PLACED,
+    isOtherHour: true,
+  },
   "a spread of 0, and only those PMUs' voltages and the capacitors' currents": {
     spread: 0,
     pmus: PLANTS_AND_CAPACITORS,

@@ -55,7 +55,7 @@ function historianCsv({ times, channels }, suffixes) {
   return [['"Timestamp"', ...tags], ...Array.from(times, row)].join("\r\n");
 }
 
-const forced = forcedBy((t) => Math.sin(2 * Math.PI * 1.13 * t), { seconds: 25 });
+const forced = forcedBy((t) => Math.sin(2 * Math.PI * 1.13 * t), { seconds: 40 });
 const [{ amplitude }] = detectOscillation(forced).modes;
 test.each([
   [[":ABBF", "-PM1:ABBV", "-PA1:ABBVH", "-PM2:ABBI", "-PA2:ABBIH"]],

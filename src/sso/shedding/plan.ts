@@ -17,9 +17,6 @@ export interface Plan {
   readonly verdict?: Extract<AgentVerdict, "confirmed" | "bettered" | "unconfirmed">;
 }
 
-/** A larger order that is still late is given only if it may come this many times as late. */
-const LATER = 1.5;
-
 /** An order with its deadline. Where a farm's last few turbines could not carry the swing, the whole farm goes. */
 function timed(event: Emergency, order: Order, target: number, timing: Timing): Omit<Plan, "bypass"> {
   const deadline = deadlineOf(event, order, timing);
@@ -28,8 +25,7 @@ function timed(event: Emergency, order: Order, target: number, timing: Timing): 
   const whole = order.map((parts) => (2 * parts > event.steps ? event.steps : parts));
   if (event.cost(whole) > event.cost(order) && event.cures(whole, target)) {
     const later = deadlineOf(event, whole, timing);
-    if (later && (later.inTime || later.latestS > LATER * deadline.latestS))
-      return { status: later.inTime ? "cured" : "late", order: whole, deadline: later };
+    if (later?.inTime) return { status: "cured", order: whole, deadline: later };
   }
   return { status: "late", order, deadline };
 }

@@ -143,9 +143,12 @@ export async function placePmus(context: Context, system: System, existing?: rea
     const lines = failed.flatMap(({ unclear }) => unclear).map((id) => network.branches[lineIndex(network, id)]);
     const open = lines.filter(({ from }) => !pmus.has(from));
     const line = open[argMax(open.map(({ from }) => open.filter((it) => it.from === from).length))];
+    // With the topology clear, the margin is wide because a farm's power is poorly observed.
+    const feeder = network.branches.find(({ from, to }) => wanted.has(to) && !pmus.has(from));
     const next =
       [...wanted].find(([bus]) => !pmus.has(bus)) ??
-      (line && ([line.from, `Shows whether ${line.id} is open`] as const));
+      (line && ([line.from, `Shows whether ${line.id} is open`] as const)) ??
+      (feeder && ([feeder.from, `Measures the flow into bus ${feeder.to}`] as const));
     if (failed.length === 0 || !next || added === MAX_ADDED + wanted.size) break;
     pmus.set(next[0], next[1]);
   }
