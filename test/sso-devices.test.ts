@@ -10,7 +10,7 @@ import { simulate } from "../src/sso/simulate.js";
 import { StateEquations } from "../src/sso/state-equations.js";
 import { reference, referenceData, scratch } from "./support/cli.js";
 import { randomStudy } from "./support/random-grids.js";
-import { example, ringStudy } from "./support/sso.js";
+import { example, ringStudy, twoLines } from "./support/sso.js";
 
 const [BENCHMARK, WEAK] = [example("first-benchmark.yaml"), example("weak-grid.yaml")];
 const OUT = { linesOut: ["direct"] };
@@ -60,6 +60,27 @@ test("on random networks with every device, the root finder gives all the eigenv
     seen.unconfirmed += Number(!found);
   }
   expect([seen.cases > 20, seen.growing > 10, seen.unconfirmed <= 1]).toEqual([true, true, true]);
+});
+
+test.each([10_161, 10_167])("a mode that grows far from the contour is found, in system %i", async (seed) => {
+  const random = seededRandom(seed);
+  const { solver, point } = await open(randomStudy(random, scratch(), 2 + random.index(24)));
+  expect(distance(solver.fastModes(point)[0], solver.allModes(point)[0])).toBeLessThan(2e-3);
+});
+
+test("the rotor modes of many machines are all found, those of identical units at one bus as often as they occur", async () => {
+  const buses = Array.from({ length: 9 }, (_, id) => ({ id, kv: 230 }));
+  const lines = buses.slice(1).map(({ id }) => ({ from: id >> 1, to: id, xPu: 0.03 + 0.004 * id, rPu: 0.003 }));
+  const units = [1, 2, 3, 4, 5, 6, 7, 8, 8, 8, 8].map((bus, k) => ({ id: `G${k}`, bus, pMw: 60, ratingMva: 100 }));
+  const generators = [{ bus: 0, slack: true, ratingMva: 5000 }, ...units].map((it) => ({ ...it, vm: 1.02 }));
+  const models = Object.fromEntries(units.map(({ id, bus }) => [id, { shaft: { H: [3 + 0.2 * bus] } }]));
+  const { solver, point } = await open(
+    twoLines({ compensation: {}, farms: [], machines: { models } }, { buses, lines, generators }),
+  );
+  const rotor = (modes) => modes.filter(({ sigma, fDqHz }) => sigma > -20 && fDqHz > 0.5 && fDqHz < 5);
+  const [found, all] = [solver.fastModes(point, -20), solver.allModes(point)].map(rotor);
+  expect([found.length, all.length]).toEqual([11, 11]);
+  expect(Math.max(...all.map((mode, k) => distance(mode, found[k])))).toBeLessThan(2e-3);
 });
 
 test("a device's participation is how far the eigenvalue moves with its states' diagonal entries", async () => {

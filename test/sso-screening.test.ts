@@ -3,7 +3,9 @@ import { ssoScreenJob } from "../src/commands/sso/screen-job.js";
 import { inlineContext } from "../src/core/context.js";
 import { findModes, findRemedies, openModeSolver, screenOutages } from "../src/index.js";
 import { complex } from "../src/numerics/complex.js";
+import { lineIndex } from "../src/sso/lines.js";
 import { ExposureModel } from "../src/sso/screening/exposure.js";
+import { OutageSets } from "../src/sso/screening/outage-sets.js";
 import { ShortCircuitNetwork } from "../src/sso/screening/short-circuit.js";
 import { example, GRID, ringStudy, twoLines } from "./support/sso.js";
 
@@ -76,6 +78,37 @@ describe("deep screening", () => {
     const study = twoLines({ compensation: {}, farms: [], plants: [solar(40, { parameters: { vm: 1.1 } })] });
     const { unstableCases, notAssessed } = await screenOutages(study, ONE);
     expect([unstableCases, notAssessed]).toEqual([0, [expect.stringMatching(/too few units online to hold/)]]);
+  });
+
+  test("says where a whole plant grows only beyond its rating", async () => {
+    const study = twoLines({ compensation: {}, farms: [], plants: [solar(2, { parameters: { vm: 0.9 } })] });
+    const { result, warnings } = await screenJob({ study });
+    const { devices } = await findModes(study, { scenario: result.outages[0].worst.scenario });
+    expect(result.outages[0].overloaded.reactivePu).toBeCloseTo(Math.abs(devices[0].mvar) / 5, 1);
+    expect(warnings.join()).toMatch(/the growth may not be real/);
+  });
+
+  test.each([undefined, 2])("a three-winding transformer is among the pairs, with sets of %s", async (sets) => {
+    const auto = { id: "auto", buses: ["hub", "farm", "tertiary"], mva: [300, 300, 50], ukPercent: [15, 30, 40] };
+    const network = {
+      buses: busesOf("farm", "hub", "grid", "tertiary"),
+      lines: [lines[0], ties[0], ...others.slice(0, 3)],
+      threeWindingTransformers: [auto],
+    };
+    const { outages } = await screenOutages(twoLines({}, network), { depth: 2, sets, windsMs: [9], ...ONE });
+    expect(outages[0].linesOut).toEqual(["tie1", expect.stringMatching(/^auto/)]);
+    expect(outages[0].worst.sigma).toBeGreaterThan(1);
+  });
+
+  test("a line that moves only a shaft's mode is paired, beside a farm's far larger effects", async () => {
+    const solver = await openModeSolver();
+    const { normal, network } = solver.system;
+    const singles = network.branches.map((_, k) => [k]);
+    const sets = new OutageSets(solver, { base: normal, compensations: [normal.compensation] }, singles);
+    const [a, b, c] = ["1-39", "21-22", "25-26"].map((id) => lineIndex(network, id));
+    const sigmas = { [a]: -0.03, [b]: -0.06, [c]: 15 };
+    sets.record(sets.all(1).map((out) => ({ lines: out, sigma: sigmas[out] ?? -0.08 })));
+    expect(await sets.search(2, 12)).toContainEqual([a, b]);
   });
 
   test.each([

@@ -1,9 +1,14 @@
+import code from "#wasm/numerics/hessenberg";
 import { type Complex, complex } from "./complex.js";
+import { reserve } from "./kernel-memory.js";
 
 // Balancing, reduction to Hessenberg form and the double-shift QR iteration: Golub and Van Loan, Matrix Computations,
 // sections 7.4 and 7.5. No eigenvectors are kept, so each QR sweep touches only the block that has yet to converge.
 
 const MAX_SWEEPS_EACH = 60;
+
+const memory = new WebAssembly.Memory({ initial: 1 });
+const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as { reduce(order: number): void };
 
 /** Scales rows and columns by powers of two until each row has about the norm of its column. */
 function balance(a: Float64Array, n: number): void {
@@ -24,40 +29,6 @@ function balance(a: Float64Array, n: number): void {
         a[j * n + i] *= factor;
         a[i * n + j] /= factor;
       }
-    }
-  }
-}
-
-/** Zeroes everything below the first subdiagonal by Householder reflections I − v·vᵀ. */
-function toHessenberg(a: Float64Array, n: number): void {
-  const v = new Float64Array(n);
-  const w = new Float64Array(n);
-  for (let k = 1; k < n - 1; k++) {
-    let squares = 0;
-    for (let i = k; i < n; i++) {
-      v[i] = a[i * n + k - 1];
-      squares += v[i] * v[i];
-    }
-    if (squares === 0) continue;
-    const size = v[k] < 0 ? -Math.sqrt(squares) : Math.sqrt(squares);
-    v[k] += size;
-    const unit = 1 / Math.sqrt(size * v[k]);
-    w.fill(0);
-    for (let i = k; i < n; i++) {
-      v[i] *= unit;
-      const weight = v[i];
-      if (weight !== 0) for (let j = k, at = i * n + k; j < n; j++) w[j] += weight * a[at++];
-      a[i * n + k - 1] = i === k ? -size : 0;
-    }
-    for (let i = 0; i < n; i++) {
-      const weight = i < k ? 0 : v[i];
-      let dot = 0;
-      for (let j = k, at = i * n + k; j < n; j++, at++) {
-        const value = a[at] - weight * w[j];
-        a[at] = value;
-        dot += value * v[j];
-      }
-      if (dot !== 0) for (let j = k, at = i * n + k; j < n; j++) a[at++] -= dot * v[j];
     }
   }
 }
@@ -105,10 +76,12 @@ function eigenvaluesOfPair(a: number, b: number, c: number, d: number): Complex[
 
 /** Every eigenvalue of a real `n` × `n` matrix, given row by row. In a complex pair, the one with Im > 0 is first. */
 export function eigenvalues(matrix: ArrayLike<number>, n: number): Complex[] {
-  const h = Float64Array.from(matrix);
+  reserve(memory, 8 * n * (n + 2));
+  const h = new Float64Array(memory.buffer, 0, n * n);
+  h.set(matrix);
   if (!h.every(Number.isFinite)) throw new RangeError("The matrix has an entry that is not finite.");
   balance(h, n);
-  toHessenberg(h, n);
+  kernels.reduce(n);
   const maxNorm = h.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const found: Complex[] = [];
   for (let high = n - 1, sweeps = 0; high >= 0; ) {

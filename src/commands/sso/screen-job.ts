@@ -84,6 +84,13 @@ export const ssoScreenJob: Job<SsoScreenRequest, Screening> = async (request, co
       `${counted(failed, "case has", "cases have")} no answer: no redispatch gives a power flow, a vendor's table cannot carry the verdict, or the network is too large to confirm the modes.`,
     );
   }
+  for (const { linesOut, overloaded } of [...result.outages, ...result.separated]
+    .filter((it) => it.overloaded)
+    .slice(0, 5)) {
+    warnings.push(
+      `With ${outageName([...base.linesOut, ...linesOut])}, the growth may not be real: ${overloaded?.name} needs ${overloaded?.reactivePu} times its rating in reactive power to hold its \`vm\`. Repeat without \`vm\`, or with a set point that it can hold.`,
+    );
+  }
   for (const mode of result.otherUnstable.slice(0, 5)) {
     warnings.push(
       `With ${outageName([...base.linesOut, ...mode.linesOut])}, a mode outside the band grows: ${describeMode(mode)}.`,

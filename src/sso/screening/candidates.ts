@@ -108,7 +108,7 @@ export class CandidateSearch {
   }
 
   /** Each of `parents` with one more line out, by a forecast of σ. Those without a growing subset come first. */
-  private async forecast(parents: readonly SolvedSet[], branches: number): Promise<OutageSet[]> {
+  private async forecast(parents: readonly SolvedSet[], branches: number, count: number): Promise<OutageSet[]> {
     const most = Math.ceil(RANKING_WORK / (branches * this.devices.length));
     const ranked = bestFirst(parents.map(({ lines, sigma }) => ({ lines, score: sigma })));
     const isNew = ({ lines, score }: Scored): boolean => score <= GROWING_SIGMA && !this.containsGrowing(lines);
@@ -130,14 +130,35 @@ export class CandidateSearch {
     const [fresh, known]: OutageSet[][] = [[], []];
     for (const [k, lines] of sets.entries()) {
       if (k % 5000 === 0) await this.pause();
-      if (fresh.length < 4 * most) (this.containsGrowing(lines) ? known : fresh).push(lines);
+      if (fresh.length < 4 * Math.max(most, count)) (this.containsGrowing(lines) ? known : fresh).push(lines);
     }
     return [...fresh, ...known];
   }
 
   /**
+   * The least damped of the stable `parents`, each with a line whose outage alone moves σ most, in either direction. A
+   * shaft's σ moves by hundredths of 1/s and peaks where a resonance meets it, which the forecast cannot see beside a
+   * farm's. So these go by the product of the two ranks, whatever the size of the effect.
+   */
+  private byRanks(parents: readonly SolvedSet[], count: number): OutageSet[] {
+    const stable = parents.filter(({ lines, sigma }) => sigma <= GROWING_SIGMA && !this.containsGrowing(lines));
+    const effects = [...this.alone].filter(([line]) => this.lines.has(line) && !this.growing.has(String(line)));
+    const movers = effects.sort(([, a], [, b]) => Math.abs(b.sigma) - Math.abs(a.sigma)).map(([line]) => line);
+    const children = bestFirst(stable.map(({ lines, sigma }) => ({ lines, score: sigma }))).flatMap(({ lines }, i) =>
+      movers
+        .slice(0, Math.floor(count / (i + 1)))
+        .flatMap((line, j) =>
+          lines.includes(line) ? [] : [{ lines: extended(lines, line), score: -(i + 1) * (j + 1) }],
+        ),
+    );
+    return bestFirst(children)
+      .map(({ lines }) => lines)
+      .filter((lines) => !this.containsGrowing(lines));
+  }
+
+  /**
    * `count` sets of `depth` lines, or all the minimum cuts if they are more. After the cuts, the beams share a third of
-   * the places in turn, and the forecast from `parents` fills the rest.
+   * the places in turn. Extensions of `parents` fill the rest: by their ranks up to a half, and then by the forecast.
    */
   async choose(depth: number, count: number, parents: readonly SolvedSet[], branches: number): Promise<OutageSet[]> {
     const chosen = new Map<string, OutageSet>();
@@ -154,7 +175,8 @@ export class CandidateSearch {
     take(radial(true), Infinity);
     take(radial(false), count / 3);
     take(inTurn, chosen.size + (count - chosen.size) / 3);
-    take(await this.forecast(parents, branches), count);
+    take(this.byRanks(parents, count), (chosen.size + count) / 2);
+    take(await this.forecast(parents, branches, count), count);
     take(inTurn, count);
     // Neighbours in this order share lines, so each power flow starts near its solution.
     return [...chosen.values()].sort((a, b) => a.map((line, k) => line - b[k]).find(Boolean) ?? 0);

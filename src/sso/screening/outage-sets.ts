@@ -14,7 +14,8 @@ const REMOTE_SHARE = 0.1;
 /** The sets of outages of one screen: all of a depth, or those that the graph search picks. */
 export class OutageSets {
   private readonly alreadyOut: readonly number[];
-  /** The single outages that leave the grid whole. */
+  /** The single outages as they enter larger sets, and those of them that leave the grid whole. */
+  private readonly members: readonly OutageSet[];
   private readonly meshed: readonly OutageSet[];
   private readonly model: ExposureModel;
   private readonly devices: readonly number[];
@@ -32,15 +33,26 @@ export class OutageSets {
   ) {
     const online = unitsOnline(base);
     this.alreadyOut = [...steady.topologyOf(base).out];
-    this.meshed = singles.filter((lines) => !this.splits(lines));
+    this.members = singles.map((lines) => this.withoutIslanding(lines));
+    this.meshed = this.members.filter((lines) => !this.splits(lines));
     this.model = new ExposureModel(steady, base.linesOut, compensations);
     this.devices = [...steady.devices.keys()].filter((d) => online[d] !== 0);
     const [splits, pause] = [this.splits.bind(this), this.pause.bind(this)];
     this.candidates = new CandidateSearch(this.model, this.devices, this.openable(), this.cuts, splits, pause);
   }
 
+  /** A three-winding transformer's outage cuts off its star point, so as many of its windings open as leave that supplied. */
+  private withoutIslanding(lines: OutageSet): OutageSet {
+    if (lines.length === 1) return lines;
+    const opened: number[] = [];
+    for (const k of lines) if (!this.splits([...opened, k])) opened.push(k);
+    return opened.length > 0 ? opened : lines;
+  }
+
+  /** The branches that the graph search may open. Each winding counts as one. */
   private openable(): Set<number> {
-    return new Set(this.meshed.filter(({ length }) => length === 1).flat());
+    const windings = this.singles.filter(({ length }) => length > 1).flat();
+    return new Set([...this.meshed.flat(), ...windings.filter((k) => !this.splits([k]))]);
   }
 
   private splits(lines: OutageSet): boolean {
@@ -83,7 +95,7 @@ export class OutageSets {
   /** Every set of `depth` outages; at depth 1 also the empty one. From depth 3, only those that leave the grid whole. */
   all(depth: number): OutageSet[] {
     if (depth === 1) return [[], ...this.singles];
-    const pool = depth === 2 ? this.singles : this.meshed;
+    const pool = depth === 2 ? this.members : this.meshed;
     const from = (lines: OutageSet, first: number, left: number): OutageSet[] => {
       if (depth > 2 && this.splits(lines)) return [];
       if (left === 0) return [lines.toSorted((a, b) => a - b)];

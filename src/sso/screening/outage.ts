@@ -1,6 +1,6 @@
 import type { Task } from "../../core/context.js";
 import type { BusId } from "../../network/model.js";
-import { mean } from "../../numerics/vectors.js";
+import { argMax, mean } from "../../numerics/vectors.js";
 import { ModeSolver } from "../modes/solver.js";
 import { type Scenario, type System, sitesOf, unitsOnline, withUnits } from "../system.js";
 import { rawDataDissent } from "../vendor/nyquist.js";
@@ -41,6 +41,15 @@ export const settingsOf = ({ compensations, windsMs }: CasePlan): Setting[] =>
 function isDisputed(solver: ModeSolver, { scenario }: SolvedCase): boolean {
   const point = sitesOf(solver.system).some(({ fitted }) => fitted) ? solver.solve(scenario) : "diverges";
   return typeof point !== "string" && rawDataDissent(solver, point);
+}
+
+/** The plant that needs the most reactive power in a case, if that is more than its rating. */
+function overloadIn(solver: ModeSolver, { scenario }: SolvedCase): ScreenedOutage["overloaded"] {
+  const point = solver.solve(scenario);
+  if (typeof point === "string") return undefined;
+  const reactive = unitsOnline(scenario).map((_, d) => Math.abs(point.powers[d].im));
+  const d = argMax(reactive);
+  return reactive[d] > 1 ? { name: solver.devices[d].name, reactivePu: Number(reactive[d].toPrecision(3)) } : undefined;
 }
 
 function screenOutage(
@@ -88,7 +97,9 @@ function screenOutage(
   const ratios = plan.compensations.map((compensation) => strength.ratios({ ...from, compensation }));
   const isUnsolved = ({ mode }: SolvedCase): boolean => mode === undefined;
   const redispatched = all.filter(({ isRedispatched }) => isRedispatched).length;
+  const overloaded = worst && isGrowing(worst) && overloadIn(solver, worst);
   return {
+    ...(overloaded && { overloaded }),
     modes: known.map(({ mode }) => mode ?? null),
     unsolved: [...known.keys()].filter((k) => isUnsolved(known[k])),
     sweep: {

@@ -47,7 +47,9 @@ export class RadialSearch {
     const slacks = system.network.generators.filter((it) => isInService(it) && it.control === "slack");
     this.slacks = new Set(slacks.map(({ bus }) => circuit.nodeOf[busIndex(system.network, bus)]));
     const machines = system.network.generators.filter((it, k) => isInService(it) && system.machines.ratingsMva[k] > 0);
-    this.machines = machines.map(({ bus }) => circuit.nodeOf[busIndex(system.network, bus)]);
+    this.machines = machines
+      .map(({ bus }) => circuit.nodeOf[busIndex(system.network, bus)])
+      .filter((it) => it !== GROUND);
   }
 
   /** Breadth-first search: each node that is reached, nearest first, with the one before it. */

@@ -38,6 +38,8 @@ export interface ScreenedOutage {
     readonly load: number;
     readonly limitMw: number | null;
   };
+  /** Set where the worst case grows with a plant beyond its rating in reactive power, which no real one could supply. */
+  readonly overloaded?: { readonly name: string; readonly reactivePu: number };
   /** Set on a growing outage that holds no smaller set which was found to grow. */
   readonly isMinimal?: true;
 }

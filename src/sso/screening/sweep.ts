@@ -1,5 +1,5 @@
 import { maximum, minimum } from "../../numerics/vectors.js";
-import { grows, type Mode } from "../modes/mode.js";
+import { DAMPED_SIGMA, grows, type Mode } from "../modes/mode.js";
 import type { ModeSolver } from "../modes/solver.js";
 import type { OperatingPoint } from "../operating-point.js";
 import { type Scenario, unitsOnline, withUnits } from "../system.js";
@@ -28,7 +28,7 @@ export interface SweepPlan {
   /** The winds, and the plants' powers, that are tried on the least damped case. */
   readonly windsMs: readonly number[];
   readonly powers: readonly (readonly number[])[];
-  /** Whether the search ends after its coarse stage if σ is further below zero than it has varied. */
+  /** Whether the search ends after its coarse stage if σ is damped, and further below zero than it has varied. */
   readonly isBrief: boolean;
 }
 
@@ -77,7 +77,9 @@ export function sweep(
 
   for (const share of COARSE) for (const start of starts) visit(scaled(start, share));
   const sigmas = cases.flatMap(({ mode }) => (mode ? [mode.sigma] : []));
-  if (isBrief && (cases.some(isGrowing) || 2 * maximum(sigmas) - minimum(sigmas) < 0)) return cases.slice(known.length);
+  // A shaft's mode hardly varies until a resonance meets it, and hides how far the other modes have moved.
+  const isClear = maximum(sigmas) <= DAMPED_SIGMA && 2 * maximum(sigmas) - minimum(sigmas) < 0;
+  if (isBrief && (cases.some(isGrowing) || isClear)) return cases.slice(known.length);
   for (const share of FINE) visit(scaled(current(), share));
   const worst = leastDamped(cases);
   const point = worst && full.length > 1 ? solver.solve(worst.scenario) : "diverges";

@@ -4,6 +4,8 @@
 // named by its column. Every variable and output gets two polynomials, one for each free variable, whose coefficients
 // are interleaved from s⁰ up.
 
+import { addScaled } from "./lanes";
+
 export { respond } from "./response";
 
 /** The staircase's two chains alternate, unless the next chain's pivot is smaller than the other's by this factor. */
@@ -22,14 +24,6 @@ let solvedFor: usize = 0;
 
 function entry(row: usize, column: usize): usize {
   return w + row * rowBytes + 8 * column;
-}
-
-/** Adds `factor` times the numbers at `from` to those at `to`. */
-function addScaled(to: usize, from: usize, factor: f64, bytes: usize): void {
-  const factors = f64x2.splat(factor);
-  for (let at: usize = 0; at < bytes; at += 16) {
-    v128.store(to + at, f64x2.add(v128.load(to + at), f64x2.mul(factors, v128.load(from + at))));
-  }
 }
 
 function swap(a: usize, b: usize, count: usize, stride: usize): void {

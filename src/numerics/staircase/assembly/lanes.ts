@@ -1,4 +1,4 @@
-// Two complex numbers at a time: one vector holds their real parts, and the next their imaginary parts.
+// Arithmetic two numbers at a time. Of two complex numbers, one vector holds the real parts, and the next the imaginary parts.
 
 export function productRe(aRe: v128, aIm: v128, bRe: v128, bIm: v128): v128 {
   return f64x2.sub(f64x2.mul(aRe, bRe), f64x2.mul(aIm, bIm));
@@ -28,4 +28,12 @@ export function seconds(a: v128, b: v128): v128 {
 export function addTo(at: usize, re: v128, im: v128): void {
   v128.store(at, f64x2.add(v128.load(at), re));
   v128.store(at, f64x2.add(v128.load(at, 16), im), 16);
+}
+
+/** Adds `factor` times the numbers at `from` to those at `to`. */
+export function addScaled(to: usize, from: usize, factor: f64, bytes: usize): void {
+  const factors = f64x2.splat(factor);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    v128.store(to + at, f64x2.add(v128.load(to + at), f64x2.mul(factors, v128.load(from + at))));
+  }
 }
