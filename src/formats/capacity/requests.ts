@@ -69,6 +69,7 @@ export async function readRequests(file: string, network: Network): Promise<Conn
   const [names, buses, kinds, factorCells] = [name, bus, kind, powerFactor].map(cellsOf);
   const [sizes, factors] = [power, powerFactor].map(numbers);
   return rows.map((row, n) => {
+    if (!buses[n]) fail(row, "This row names no bus.", "Add its bus, or remove the row if it is no request.");
     const byName = findBusOrName(network, buses[n]);
     const byNumber = findBus(network, buses[n].normalize("NFKC").replace(/^bus\s*|[.,]0+$/gi, ""));
     const at = findBus(network, buses[n]) ?? byName ?? byNumber;

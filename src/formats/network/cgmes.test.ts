@@ -42,6 +42,12 @@ const ratioTap = (model, end, ssh, eq = {}) =>
     ssh,
   );
 
+test("a profile that was not copied is refused, and other XML files are passed over", async () => {
+  const files = feeder().files();
+  await expect(readFrom({ ...files, "notes.xml": "<notes/>" })).resolves.toHaveProperty("buses");
+  await expect(readFrom({ ...files, "2030_SV_001.xml": "" })).rejects.toThrow(/SV_001.xml: .* holds no RDF/);
+});
+
 test.each([2.4, 3].flatMap((version) => [false, true].map((nodeBreaker) => ({ version, nodeBreaker }))))(
   "a model equals the same network in Headroom's format (%o)",
   async (options) => {

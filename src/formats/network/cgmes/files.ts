@@ -13,6 +13,7 @@ const MAX_NESTING = 3;
 const HEADER_BYTES = 32 * 1024;
 
 const PART = /\.(xml|zip)$/i;
+const PROFILE_NAME = /(?<![A-Za-z])(EQ|SSH|TP|SV)(?![A-Za-z])/;
 const BOUNDARY_NAME = /BD|boundary/i;
 /** macOS adds a hidden twin of each file to an archive. */
 const isPart = (name: string): boolean => PART.test(name) && !basename(name).startsWith(".");
@@ -21,6 +22,15 @@ const headerOf = ({ bytes }: CimDocument): string => decodeText(bytes.subarray(0
 const isCim = (document: CimDocument): boolean => /<\w+:RDF\s[^>]*(TC57|ucaiug)/.test(headerOf(document));
 const modelId = (document: CimDocument): string | undefined =>
   /:FullModel\s+\w+:about=["']([^"']+)/.exec(headerOf(document))?.[1];
+
+/** Leaves out other XML files. One that is named like a profile is refused, since the model would be another without it. */
+function cimDocuments<T extends CimDocument>(documents: readonly T[]): T[] {
+  const damaged = documents.find((it) => PROFILE_NAME.test(basename(it.file)) && !/<\w+:RDF\s/.test(headerOf(it)));
+  if (!damaged) return documents.filter(isCim);
+  throw new InputError("This file is named like a CGMES profile, but holds no RDF.", "Copy it again, or remove it.", {
+    file: damaged.file,
+  });
+}
 
 /** The time of an SSH, TP or SV file. Equipment and boundary files serve many times. */
 function scenarioTime(document: CimDocument): string | undefined {
@@ -48,7 +58,7 @@ class Unpacker {
   /** The CIM files of each of `files`. */
   async readAll(files: readonly string[]): Promise<StoredDocument[][]> {
     const found: StoredDocument[][] = [];
-    for (const file of files.toSorted()) found.push((await this.read(file)).filter(isCim));
+    for (const file of files.toSorted()) found.push(cimDocuments(await this.read(file)));
     return found;
   }
 
@@ -97,7 +107,7 @@ export async function documentsAt(path: string): Promise<StoredDocument[]> {
   const own = inFolder
     ? (await unpacker.readAll(inFolder.filter(isPart).map((name) => join(path, name)))).flat()
     : await unpacker.read(path);
-  const named = own.length === 1 ? own : own.filter(isCim);
+  const named = own.length === 1 ? own : cimDocuments(own);
   if (named.length === 0) {
     throw new InputError("This holds no CGMES files.", "Give the XML files of a model: EQ, SSH, and any others.", {
       file: path,
