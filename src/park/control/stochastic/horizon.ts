@@ -24,9 +24,9 @@ const FINEST_SPACING = 0.04;
 const CALM_MARGIN = 0.2;
 const CALM_HOURS = 3;
 /** The chance in each hour of a spike that the forecast's nodes do not hold. Its size is exponentially distributed. */
-const SPIKE_CHANCE = 0.003;
+const SPIKE_CHANCE = 0.004;
 /** Its mean is this many of the next hour's standard deviations, and at least this share of the batteries' power. */
-const SPIKE_SCORE = 1.5;
+const SPIKE_SCORE = 2.2;
 const LEAST_SPIKE = 0.15;
 
 /** What the batteries' plan draws on. */
