@@ -40,7 +40,7 @@ export function branchAndBound(
   const visit = (start?: Basis): boolean => {
     if (++nodes > maxNodes) return false;
     const solution = simplex.solve(lp, start);
-    if (!solution) return start !== undefined;
+    if (!solution) return start !== undefined && !simplex.unfinished;
     const isPromising = (): boolean =>
       solution.objective + relativeGap * Math.abs(solution.objective) < (best?.objective ?? cutoff);
     if (!isPromising()) return true;

@@ -10,6 +10,9 @@ import { AT_LOWER, AT_UPPER, BASIC, type Capacity, FAR, FIXED, StandardForm, TOL
 /** The basis is factorised afresh once sparse solves have visited this many entries for each variable and row. */
 const WORK_PER_FACTORISATION = 8;
 const MAX_FACTORISATIONS = 100;
+/** It gives up after this many factorisations between which a pivot visited over `DENSE_WORK` entries on average. */
+const MAX_DENSE_ROUNDS = 3;
+const DENSE_WORK = 5000;
 /** The pivot as FTRAN and as BTRAN find it may differ by this share, or the factors have lost their accuracy. */
 const PIVOT_AGREEMENT = 1e-6;
 
@@ -53,22 +56,24 @@ class Tableau {
     this.duals = new Float64Array(rows);
   }
 
-  /** Pivots until a basis is primal and dual feasible, by values that are computed afresh. Returns false if it gives up. */
-  optimise(): boolean {
+  /** Pivots until a basis is primal and dual feasible, by values that are computed afresh. */
+  optimise(): "optimal" | "unfinished" | "failed" {
     const { form, inverse } = this;
-    for (let round = 0; round < MAX_FACTORISATIONS; round++) {
+    for (let round = 0, dense = 0; round < MAX_FACTORISATIONS && dense < MAX_DENSE_ROUNDS; round++) {
       this.factoriser.factorise();
       this.weights.fill(1, 0, form.m);
       const isAccurate = this.recompute();
       let row = this.leavingRow();
-      if (row < 0) return isAccurate;
-      const budget = inverse.work + WORK_PER_FACTORISATION * (form.n + form.m);
+      if (row < 0) return isAccurate ? "optimal" : "failed";
+      const before = inverse.work;
+      const budget = before + WORK_PER_FACTORISATION * (form.n + form.m);
       let pivots = 0;
       for (; row >= 0 && inverse.work < budget && this.pivot(row); row = this.leavingRow()) pivots++;
-      if (pivots === 0) return false;
-      if (row < 0 && this.recompute() && this.leavingRow() < 0) return true;
+      if (pivots === 0) return "failed";
+      if (row < 0 && this.recompute() && this.leavingRow() < 0) return "optimal";
+      if (inverse.work - before > DENSE_WORK * pivots) dense++;
     }
-    return false;
+    return "unfinished";
   }
 
   /** The present point, if it meets the program's own rows and rests on no stand-in bound. */
@@ -246,12 +251,16 @@ function meetsRows({ n, m, byRow: { starts, columns, factors } }: StandardForm, 
  * It keeps its memory from one solve to the next, and nothing else.
  */
 export class DualSimplex {
+  /** The basis that the last solve had reached, if it gave up on a program that is too dense or takes too many pivots. */
+  unfinished?: Basis;
   private tableau = new Tableau({ rows: 0, columns: 0, entries: 0 });
 
   /** An optimum whose rows, bounds and reduced costs have been checked; undefined if it finds none. Integers are relaxed. */
   solve(lp: LinearProgram, start?: Basis, withReducedCosts = false): SimplexSolution | undefined {
     const tableau = this.fit(lp.rowLower.length, lp.cost.length, lp.matrix.columns.length);
-    const solution = tableau.form.load(lp, start) && tableau.optimise() ? tableau.solution() : undefined;
+    const outcome = tableau.form.load(lp, start) ? tableau.optimise() : "failed";
+    this.unfinished = outcome === "unfinished" ? tableau.form.basis() : undefined;
+    const solution = outcome === "optimal" ? tableau.solution() : undefined;
     if (!solution || !withReducedCosts) return solution;
     const duals = tableau.duals.slice(0, lp.rowLower.length);
     return { ...solution, reducedCosts: tableau.reduced.slice(0, lp.cost.length), duals };

@@ -89,7 +89,7 @@ export class DispatchSolver {
   private solveOnce(lp: LinearProgram, start?: Basis): Solved {
     const quick = simplex.solve(lp, start, this.wantsReducedCosts);
     if (quick) return quick;
-    const { status, values, objective } = this.solver.solve(lp, start);
+    const { status, values, objective } = this.solver.solve(lp, simplex.unfinished ?? start);
     if (status === "optimal") return { values, objective, ...this.detailsOf(this.solver) };
     for (const options of RETRIES) {
       const retried = this.withOwn(options, (cold) => {
