@@ -76,7 +76,10 @@ export function addHeat(
     const over = lp.addVariable(0, Infinity, PENALTY.overload * penaltyScale(site));
     excess.push(over);
     const hotSpot = lags.map(({ last }) => [last, 1] as const);
-    lp.addRow([...hotSpot, ...[...bands, over].map((band) => [band, -1] as const)], -Infinity, corners[0]);
+    const row = lp.addRow([...hotSpot, ...[...bands, over].map((band) => [band, -1] as const)], -Infinity, corners[0]);
+    // The start prices the step's heat by the band in which the earlier schedule had it.
+    const band = corners.slice(0, -1).findLastIndex((fromC) => fromC < earlier.hotSpotC[step]);
+    if (band >= 0) defined.push({ variable: bands[band], row });
   }
   return { defined, excess };
 }
