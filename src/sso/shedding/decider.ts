@@ -113,7 +113,8 @@ export class Decider {
     const { measured, faults } = base;
     const [warnings, gaps] = [[...base.warnings], this.modelGaps(reading, estimate)];
     const { departures } = estimate.scenario;
-    if (departures) warnings.push("Loads or generators are not as the study has them, and were estimated too.");
+    if (departures)
+      warnings.push("Loads and generators were estimated too, since the PMUs do not confirm the study's.");
     const { point, margins, model, modes: modesBefore } = first;
     const modelAsks = first.grows || (first.mayGrow && measured !== null && leastSigma(measured) > 0);
     const others = rest.map((it) => it.point);

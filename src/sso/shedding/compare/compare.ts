@@ -9,7 +9,7 @@ import { ModeSolver } from "../../modes/solver.js";
 import { catalogueOf, conditionsOf } from "../../scenarios.js";
 import type { System } from "../../system.js";
 import { Agent, type AgentData } from "../agent/agent.js";
-import { familiarConditions } from "../agent/events.js";
+import { familiarConditions, outageKey } from "../agent/events.js";
 import { mmdBands } from "../agent/gate.js";
 import { prepareTraining } from "../agent/prepare.js";
 import type { AgentOptions } from "../agent/presets.js";
@@ -58,8 +58,10 @@ async function runTrials(
   sets: readonly TestSet[],
 ): Promise<Trial[][]> {
   const all = conditionsOf(catalogueOf(system));
+  const tested = new Set(sets.flatMap(({ scenarios }) => scenarios.map(({ linesOut }) => outageKey(linesOut))));
+  const familiar = familiarConditions(system).familiar.map((number) => all[number - 1]);
   const entries = inBatches(
-    familiarConditions(system).familiar.map((number) => all[number - 1]),
+    familiar.filter(({ linesOut }) => tested.has(outageKey(linesOut))),
     BATCH,
   ).map((conditions) => runOnce(context, tableTask, { system, conditions }));
   const table = (await withProgress(context, "Filling the look-up table", entries)).flat();
