@@ -1,14 +1,16 @@
 import code from "#wasm/numerics/hessenberg";
 import { type Complex, complex } from "./complex.js";
-import { reserve } from "./kernel-memory.js";
+import { kernelMemory, reserve } from "./kernel-memory.js";
 
 // Balancing, reduction to Hessenberg form and the double-shift QR iteration: Golub and Van Loan, Matrix Computations,
 // sections 7.4 and 7.5. No eigenvectors are kept, so each QR sweep touches only the block that has yet to converge.
 
 const MAX_SWEEPS_EACH = 60;
 
-const memory = new WebAssembly.Memory({ initial: 1 });
-const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as { reduce(order: number): void };
+const memory = kernelMemory(32);
+const kernels = new WebAssembly.Instance(code, { env: { memory: memory as WebAssembly.Memory } }).exports as {
+  reduce(order: number): void;
+};
 
 /** Scales rows and columns by powers of two until each row has about the norm of its column. */
 function balance(a: Float64Array, n: number): void {

@@ -7,6 +7,24 @@ export interface Sample {
   readonly pivots: Float64Array;
 }
 
+/** The principal logarithm of the product of complex numbers, given as real and imaginary parts. */
+export function logProduct(factors: Float64Array): Complex {
+  let re = 1;
+  let im = 0;
+  let log = 0;
+  for (let i = 0; i < factors.length; i += 2) {
+    const next = re * factors[i] - im * factors[i + 1];
+    im = re * factors[i + 1] + im * factors[i];
+    re = next;
+    const size = Math.abs(re) + Math.abs(im);
+    if (size > 1e-100 && size < 1e100) continue;
+    log += Math.log(size);
+    re /= size;
+    im /= size;
+  }
+  return complex(log + Math.log(Math.hypot(re, im)), Math.atan2(im, re));
+}
+
 /** The factor (s − `at`) to the power of `power`. */
 export interface Factor {
   readonly at: Complex;

@@ -1,5 +1,5 @@
 import code from "#wasm/sso/modes";
-import { reserve } from "../../numerics/kernel-memory.js";
+import { kernelMemory, reserve } from "../../numerics/kernel-memory.js";
 import { MAX_TERMS } from "../../numerics/matrix-fraction.js";
 
 // The kernels of `assembly` share one memory a thread. It starts with 64 bytes of their own, one block and one device's
@@ -12,11 +12,9 @@ export const MATRIX_START = SPARE_COEFFICIENTS + BLOCK_BYTES * MAX_TERMS;
 
 type Name = "eliminate" | "solve" | "compare" | `stamp${"Shunts" | "Grounded" | "Links" | "Device" | "Devices"}`;
 
-const memory = new WebAssembly.Memory({ initial: 4 });
-export const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as Record<
-  Name,
-  (...args: number[]) => number
->;
+const memory = kernelMemory();
+export const kernels = new WebAssembly.Instance(code, { env: { memory: memory as WebAssembly.Memory } })
+  .exports as Record<Name, (...args: number[]) => number>;
 
 /** The memory as numbers and as integers. Growth replaces both. */
 export let heap = new Float64Array(memory.buffer);

@@ -1,6 +1,6 @@
 import { bisect } from "../../numerics/bisect.js";
 import { type Complex, complex } from "../../numerics/complex.js";
-import type { Characteristic } from "./characteristic.js";
+import { type Characteristic, logProduct } from "./characteristic.js";
 import { GROWING_SIGMA } from "./mode.js";
 
 /** The ratio between neighbouring samples of the real axis, and its end in 1/s. */
@@ -10,9 +10,7 @@ const BISECTIONS = 24;
 
 /** The sign of the characteristic function on the real axis, where it is real. */
 function signAt(f: Characteristic, sigma: number): number {
-  const pivots = f.matrix.eliminate(complex(sigma), f.loading);
-  let angle = 0;
-  for (let i = 0; i < pivots.length; i += 2) angle += Math.atan2(pivots[i + 1], pivots[i]);
+  let angle = logProduct(f.matrix.eliminate(complex(sigma), f.loading)).im;
   for (const { at } of f.known) if (at.im === 0 && at.re > sigma) angle += Math.PI;
   return Math.sign(Math.cos(angle));
 }

@@ -33,6 +33,7 @@ export class CandidateSearch {
   private readonly alone = new Map<number, { sigma: number; change: number }>();
   /** How far σ moves for each unit of change in the exposure, in 1/s. */
   private gain = 1;
+  private intactSigma = 0;
   private readonly growing = new Set<string>();
 
   constructor(
@@ -65,6 +66,7 @@ export class CandidateSearch {
     for (const { lines, sigma } of solved) if (sigma > GROWING_SIGMA) this.growing.add(lines.join());
     const intact = solved.find(({ lines }) => lines.length === 0);
     if (!intact) return;
+    this.intactSigma = intact.sigma;
     const changes = this.changes([]);
     let [moved, changed] = [0, 0];
     for (const { lines, sigma } of solved.filter((it) => it.lines.length === 1)) {
@@ -136,20 +138,22 @@ export class CandidateSearch {
   }
 
   /**
-   * The least damped of the stable `parents`, each with a line whose outage alone moves σ most, in either direction. A
-   * shaft's σ moves by hundredths of 1/s and peaks where a resonance meets it, which the forecast cannot see beside a
-   * farm's. So these go by the product of the two ranks, whatever the size of the effect.
+   * The stable `parents` that are least damped, or whose σ has moved most, each with a line whose outage alone moves σ
+   * most. A shaft's σ moves by hundredths of 1/s and peaks where a resonance meets it, which the forecast cannot see beside
+   * a farm's. So these go by the product of the two ranks, whatever the size and the direction of the effect.
    */
   private byRanks(parents: readonly SolvedSet[], count: number): OutageSet[] {
     const stable = parents.filter(({ lines, sigma }) => sigma <= GROWING_SIGMA && !this.containsGrowing(lines));
     const effects = [...this.alone].filter(([line]) => this.lines.has(line) && !this.growing.has(String(line)));
     const movers = effects.sort(([, a], [, b]) => Math.abs(b.sigma) - Math.abs(a.sigma)).map(([line]) => line);
-    const children = bestFirst(stable.map(({ lines, sigma }) => ({ lines, score: sigma }))).flatMap(({ lines }, i) =>
+    const childrenOf = ({ lines }: Scored, i: number): Scored[] =>
       movers
         .slice(0, Math.floor(count / (i + 1)))
         .flatMap((line, j) =>
           lines.includes(line) ? [] : [{ lines: extended(lines, line), score: -(i + 1) * (j + 1) }],
-        ),
+        );
+    const children = [(sigma: number) => sigma, (sigma: number) => Math.abs(sigma - this.intactSigma)].flatMap(
+      (scoreOf) => bestFirst(stable.map(({ lines, sigma }) => ({ lines, score: scoreOf(sigma) }))).flatMap(childrenOf),
     );
     return bestFirst(children)
       .map(({ lines }) => lines)
