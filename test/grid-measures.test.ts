@@ -55,6 +55,29 @@ test("no enumerated plan of a random feeder is below the bound, or 5% below the 
   expect([...seen].sort()).toEqual(["curtailment", "line", "reactive", "tap"]);
 });
 
+test("no enumerated plan with a battery is below the bound, or 5% below the plan", async () => {
+  const terms = { ...storage, powerStepMw: 0.5, maxPowerMw: 1.5, energyStepMwh: 3, maxEnergyMwh: 12, maxHours: 24 };
+  const stations = [{ bus: "mv", maxPowerMw: 0 }, { bus: "f0-2" }];
+  let built = 0;
+  for (let seed = 0; seed < 14; seed++) {
+    const measures = {
+      taps: false,
+      ...(seed % 2 === 1 && { curtailment: { costPerMwh: 300, maxShare: 0.005 } }),
+      ...(seed % 3 === 2 && { reactive: { powerFactor: 0.995 } }),
+    };
+    const options = { measures, storage: { ...terms, proposeSites: false }, stations, limits: { outages: false } };
+    const study = await read(seed, options);
+    const least = Math.min(...enumeratedCosts(study));
+    if (least === Infinity) continue;
+    const { plan } = await planned(study, seed % 4 === 1 ? "eql-hg" : "milp");
+    expect(plan.feasible).toBe(true);
+    expect(plan.lowerBound ?? Infinity).toBeLessThanOrEqual(least + 1e-6);
+    expect(plan.annualCost).toBeLessThanOrEqual(least + 0.05 * Math.abs(least) + 1e-6);
+    built += plan.storage.length;
+  }
+  expect(built).toBeGreaterThanOrEqual(3);
+});
+
 test("the exported files replay a plan within every limit, budget and power factor, at its cost", async () => {
   const out = scratch();
   const measures = { lines: [CABLE], curtailment, reactive: { powerFactor: 0.97 } };

@@ -15,13 +15,13 @@ describe.skipIf(!referenceData)("SimBench HV-urban", () => {
     const hours = readFileSync(`${folder}/profiles.csv`, "utf8").trim().split("\n").length - 1;
     expect((result.lossMwh * hours) / 8760).toBeCloseTo(expected.lossMwh, 1);
     expect(result.maxVm).toBeCloseTo(expected.maxVm, 6);
-  }, 120_000);
+  }, 60_000);
 
   test("is planned within 1% of the bound after decades of growth", async () => {
     const result = await planGrid(simbenchStudy(folder), { solver: "eql-hg" });
     expect(result).toMatchObject({ feasible: true, needsReinforcement: true });
     expect(result.gap).toBeLessThan(0.01);
-  }, 120_000);
+  }, 60_000);
 });
 
 describe.skipIf(!referenceData)("SimBench MV rural", () => {
@@ -36,12 +36,12 @@ describe.skipIf(!referenceData)("SimBench MV rural", () => {
     const result = await plan("study.yaml", { reactive: { powerFactor: 0.95 } });
     expect(result).toMatchObject({ feasible: true, investment: 0 });
     expect(result.annualCost).toBeLessThan(6307);
-  }, 90_000);
+  }, 60_000);
 
   test("gets the 20 MWh battery under the wider limit, with a bound below the confirmed plan", async () => {
     const result = await plan("study-107.yaml", { taps: false });
     expect(result).toMatchObject({ feasible: true, storage: [{ powerMw: 1.5, energyMwh: 20 }] });
     expect(result.annualCost).toBeLessThan(622_000);
     expect(result.lowerBound ?? Infinity).toBeLessThan(616_319);
-  }, 90_000);
+  }, 60_000);
 });

@@ -10,6 +10,7 @@ import { planStudy } from "../src/grid/plan.js";
 import { paretoFront } from "../src/grid/trade-offs.js";
 import { priced } from "../src/grid/verify.js";
 import { analyseOutages, busIndex, PowerFlow, planGrid, readNetwork, solveSeries } from "../src/index.js";
+import { seededRandom } from "../src/numerics/random.js";
 import { chromiumPath, withReport } from "./support/browser.js";
 import { headroom, scratch } from "./support/cli.js";
 import { smallProfiles, smallStudy } from "./support/grid.js";
@@ -87,7 +88,7 @@ describe("a plan", () => {
   });
 
   test.each([0.85, 0.98])(
-    "a unit that only just holds at power factor %s is not below the bound",
+    "a unit that only just holds at power factor %s is chosen, and is not below the bound",
     async (powerFactor) => {
       const unit = { kv: 110, ukPercent: 10, loadLossKw: 100, noLoadKw: 20 };
       const transformers = [25, 40].map((mva) => ({ ...unit, mva, replaceCost: 1e5 * mva }));
@@ -105,6 +106,7 @@ describe("a plan", () => {
       const { costs } = priced({ study, bare: checkPlan(study, [], []) }, [smaller], [], verdict);
       const { plan: result } = await planStudy(study, "milp", inlineContext());
       expect(result.lowerBound ?? Infinity).toBeLessThanOrEqual(totalOf(costs));
+      expect(result.upgrades).toMatchObject([{ toMva: 50 }]);
     },
   );
 
@@ -204,6 +206,24 @@ describe("the AC year on random meshes", () => {
     },
   );
 
+  test("a check that builds on an earlier one equals one that solves every step", async () => {
+    for (let seed = 0; seed < 4; seed++) {
+      const { study } = await readGridStudy(meshStudy(meshes, seed, { taps: true }));
+      const random = seededRandom(seed);
+      const scheduled = () =>
+        study.stations.slice(0, 2).map(({ bus }) => ({
+          measure: { bus },
+          mw: Float64Array.from({ length: 336 }, () => (random.uniform() < 0.05 ? 20 * (random.uniform() - 0.5) : 0)),
+        }));
+      const [earlier, schedules] = [checkPlan(study, [], scheduled()), scheduled()];
+      const [fresh, built] = [[], [earlier.intacts]].map((it) => checkPlan(study, [], schedules, [], it).verdict);
+      expect(built.taps).toEqual(fresh.taps);
+      expect(built.problems.map(({ steps }) => steps)).toEqual(fresh.problems.map(({ steps }) => steps));
+      for (const key of ["lossCost", "worstLoading", "minVm", "maxVm"])
+        expect(built[key] / fresh[key]).toBeCloseTo(1, 6);
+    }
+  });
+
   test("areas solved apart give the whole network's voltages and losses", async () => {
     const counts = [];
     for (let seed = 0; seed < 12; seed++) {
@@ -290,7 +310,11 @@ test("the example of init is planned within 1% of its bound", () => {
   expect(result).toMatchObject({ feasible: true, needsReinforcement: true, warnings: [] });
   expect(result.stations).toHaveLength(39);
   expect(result.gap ?? 1).toBeLessThan(0.01);
-}, 120_000);
+  expect(result.lowerBound).toBeGreaterThan(0.99 * result.annualCost);
+  // The AC year of 2025 overloads the stations of buses 26, 27 and 30 by 0.1 to 1.2%.
+  const first = result.upgrades.filter(({ firstNeededYear }) => firstNeededYear === 2025).map(({ bus }) => bus);
+  expect(first).toEqual(expect.arrayContaining(["26-10", "27-10", "30-10"]));
+}, 60_000);
 
 test.each([
   [{ loads: [{ bus: "nowhere", profile: "flat", mw: 1 }] }, /study:\d+: The network has no bus nowhere/],

@@ -1,8 +1,8 @@
-// `grid plan` on SimBench's rural feeder, replayed by power-grid-model; its growth on one slack; the learner beside the MILP.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// `grid plan` on the example and on SimBench's rural feeder, replayed by power-grid-model; its growth on one slack; and the
+// learner beside the MILP.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { inlineContext } from "../../dist/core/context.js";
 import { readGridStudy } from "../../dist/formats/grid/study.js";
 import { withPlanner } from "../../dist/grid/planner.js";
@@ -10,62 +10,91 @@ import { learningOf } from "../../dist/grid/settings.js";
 import { solveMilp } from "../../dist/grid/solvers/milp.js";
 import { learnPlan } from "../../dist/grid/solvers/q-learning.js";
 import { CABLE, feederProfiles, feederStudy } from "../../test/support/feeder.js";
-import { headroom, peer, reference } from "../measure.js";
+import { ruralStudy } from "../inputs/rural.js";
+import { headroom, peer } from "../measure.js";
 
+const reactive = { powerFactor: 0.95 };
 const curtailment = { costPerMwh: 80, maxShare: 0.03 };
 const lines = [{ kv: 20, rOhmPerKm: 0.061, xOhmPerKm: 0.1, cNfPerKm: 400, maxA: 610, costPerKm: 180_000, years: 40 }];
 
-function plan(folder, study, ...options) {
-  writeFileSync(join(folder, "study.yaml"), JSON.stringify(study));
-  const run = headroom("grid", "plan", join(folder, "study.yaml"), "--workers", "1", ...options);
-  if (!run.output.feasible) throw new Error("The plan does not pass its AC year.");
-  return { ...run, figures: `${run.seconds.toFixed(1)} s, ${run.peakMb.toFixed(0)} MB` };
+function run(...args) {
+  const done = headroom("grid", "plan", ...args, "--workers", "1");
+  const { annualCost, lowerBound } = done.output;
+  const figures = `${done.seconds.toFixed(1)} s, ${done.peakMb.toFixed(0)} MB`;
+  return { ...done, figures: `${figures}; ${annualCost.toFixed(0)} a year, bound ${lowerBound?.toFixed(0)}` };
 }
 
-export function rural(folder) {
-  const source = reference("networks", "mv-rural");
-  const cases = [
-    ["taps and reactive power", "study.yaml", { reactive: { powerFactor: 0.95 } }],
-    ["storage alone, at 1.07 p.u.", "study-107.yaml", { taps: false }],
-    ["cables and curtailment", "study.yaml", { curtailment, lines }],
-  ];
-  return cases.map(([what, file, measures], n) => {
-    const files = { network: join(source, "network.json"), profiles: { file: join(source, "profiles.csv") } };
-    const out = join(folder, `rural-${n}`);
-    const { output, figures } = plan(
-      folder,
-      { ...parse(readFileSync(join(source, file), "utf8")), ...files, measures },
-      "--out",
-      out,
-    );
+function plan(folder, study, ...options) {
+  writeFileSync(join(folder, "study.yaml"), JSON.stringify(study));
+  const done = run(join(folder, "study.yaml"), ...options);
+  if (!done.output.feasible) throw new Error("The plan does not pass its AC year.");
+  return done;
+}
+
+export function example() {
+  return [[], ["--solver", "eql-hg"]].map((options) => ({
+    what: ["grid plan", ...options].join(" "),
+    ours: run(...options).figures,
+  }));
+}
+
+const RURAL = {
+  "taps and reactive power": { measures: { reactive } },
+  "storage alone, at 1.07 p.u.": { file: "study-107.yaml", measures: { taps: false } },
+  "cables and curtailment": { measures: { curtailment, lines } },
+  "the same with twice the PV": { pv: 2, measures: { curtailment, lines } },
+  "the same with 1.5 times the PV and fixed taps": { pv: 1.5, measures: { curtailment, lines, taps: false } },
+};
+
+export async function rural(folder, names = Object.keys(RURAL)) {
+  const rows = [];
+  for (const name of names) {
+    const out = join(folder, `rural-${rows.length}`);
+    const { output, figures } = plan(folder, await ruralStudy(folder, RURAL[name]), "--out", out);
     const replay = peer("replay_plan.py", out).output;
     if (replay.beyondVm > 1e-5 || replay.worstUse > 1.0001)
       throw new Error(`The replay violates a limit: ${JSON.stringify(replay)}`);
     const apart = (key) => `${(replay[key] - output[key]).toFixed(3)} MWh`;
-    return {
-      what: `MV rural, ${what}`,
-      ours: `${figures}; ${output.annualCost.toFixed(0)} a year, bound ${output.lowerBound?.toFixed(0)}`,
+    rows.push({
+      what: `MV rural, ${name}`,
+      ours: figures,
       peer: `power-grid-model: no violation; losses differ by ${apart("lossMwh")}, curtailment by ${apart("curtailedMwh")}`,
-    };
-  });
+    });
+  }
+  return rows;
 }
 
-/** Feeders of 25 buses behind one transformer, so that all are one area. */
-export function growth(folder) {
+/** With cables, the restored states can be held. power-grid-model replays each of them in every step. */
+export async function restoration(folder) {
+  const out = join(folder, "restoration");
+  const study = await ruralStudy(folder, { measures: { switching: true, reactive, curtailment, lines } });
+  const { figures } = plan(folder, study, "--out", out);
+  const { beyondVm, worstUse, outages } = peer("replay_plan.py", out).output;
+  const found = `${outages} outages; ${beyondVm.toFixed(5)} p.u. beyond a limit at most, loading ${worstUse.toFixed(3)}`;
+  return [{ what: "MV rural, restoration with cables", ours: figures, peer: `power-grid-model: ${found}` }];
+}
+
+/** All feeders are behind one station, so that they are one area. Each case runs over a full year. */
+export async function growth(folder) {
   writeFileSync(join(folder, "profiles.csv"), feederProfiles(8760));
-  const [small, large] = [4, 40].map((feeders) =>
-    plan(folder, feederStudy(folder, 1, { feeders, length: 25, measures: { curtailment, lines: [CABLE] } })),
-  );
-  return [
-    {
-      what: "Reinforcement, 1,002 buses on one slack",
-      ours: `${large.figures}; ${(large.seconds / small.seconds).toFixed(1)} times as long as 102 buses`,
-    },
-  ];
+  const cases = {
+    "MV rural ten times, 954 buses": (copies) => ruralStudy(folder, { copies, measures: { reactive } }),
+    "Generated feeders, 1,002 buses": (copies) =>
+      feederStudy(folder, 1, { feeders: 4 * copies, length: 25, measures: { curtailment, lines: [CABLE] } }),
+  };
+  const rows = [];
+  for (const [what, studyOf] of Object.entries(cases)) {
+    const [small, large] = [plan(folder, await studyOf(1)), plan(folder, await studyOf(10))];
+    rows.push({
+      what,
+      ours: `${large.figures}; ${(large.seconds / small.seconds).toFixed(1)} times as long as a tenth`,
+    });
+  }
+  return rows;
 }
 
 /** Both search the same master problem, and the MILP may take as long as the learner did. */
-export async function learner(folder, sizes = [4, 16, 48]) {
+export async function learner(folder, sizes = [4, 16, 80]) {
   writeFileSync(join(folder, "profiles.csv"), feederProfiles(168));
   const rows = [];
   for (const feeders of sizes) {
@@ -98,7 +127,13 @@ export async function learner(folder, sizes = [4, 16, 48]) {
 export default async function suite() {
   const folder = mkdtempSync(join(tmpdir(), "headroom-bench-"));
   try {
-    return [...rural(folder), ...growth(folder), ...(await learner(folder))];
+    return [
+      ...example(),
+      ...(await rural(folder)),
+      ...(await restoration(folder)),
+      ...(await growth(folder)),
+      ...(await learner(folder)),
+    ];
   } finally {
     rmSync(folder, { recursive: true });
   }

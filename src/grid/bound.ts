@@ -56,7 +56,8 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
     if (bound === undefined || !Number.isFinite(bound)) return null;
     best = Math.max(best, bound);
     const plan = master.planOf(master.optionsAt(model, selection));
-    const isClose = best >= known - CLOSE * Math.abs(known);
+    // Where the allowance for losses outweighs the rest of the gap, further cuts would not show.
+    const isClose = known - best < forLosses / 4 || best >= known - CLOSE * Math.abs(known);
     if (isClose || solves === MAX_SOLVES) return best - forLosses;
     if (tried.has(planKey(plan))) {
       // Only the allowances let this plan pass, and they vanish in a reading of its own AC year.

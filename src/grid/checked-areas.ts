@@ -3,6 +3,9 @@ import type { State, Watch } from "./check/state.js";
 import { type Operated, type Plan, planKey } from "./measures/kinds.js";
 import type { GridStudy } from "./study.js";
 
+/** A larger year takes too much memory to be kept for the next check. */
+const KEPT_BRANCH_STEPS = 4e6;
+
 /**
  * What the AC checks of one study's plans pass on to each other. Areas are independent, so an area that held its limits
  * keeps its schedules under every plan with the same measures there, and its year need not be solved again.
@@ -44,7 +47,8 @@ export class CheckedAreas {
     const { study, bare, last } = this;
     if (plan.length + schedules.length === 0) return bare;
     const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), bare.intacts]);
-    this.last = check.intacts;
+    const { p, steps } = check.intact.year;
+    if (p.length * steps <= KEPT_BRANCH_STEPS) this.last = check.intacts;
     return check;
   }
 }

@@ -98,7 +98,7 @@ export async function compareSolvers(
   return withPlanner(study, context, async (planner) => {
     // The exact solver settles the model first, so that all runs search the same cuts.
     const milp = [await exactPlan(planner)];
-    const relaxed = await lowerBoundOf(planner);
+    const relaxed = await lowerBoundOf(planner, totalOf(milp[0].costs));
     const heuristics = await planner.attempt(
       [...seeded("eql-hg"), ...seeded("q-learning"), ...seeded("pso")],
       "Seeded runs",

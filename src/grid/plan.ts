@@ -97,9 +97,11 @@ function listsOf(
       defersLonger: year !== null && end === null,
     };
   });
-  // The released lists of two kinds.
-  const upgrades = measures.filter((it): it is Upgrade => it.kind === "transformer");
-  return { measures, upgrades, storage: measures.filter((it): it is StorageMeasure => it.kind === "storage") };
+  return {
+    measures,
+    upgrades: measures.filter((it): it is Upgrade => kindOf(it).listedIn === "upgrades"),
+    storage: measures.filter((it): it is StorageMeasure => kindOf(it).listedIn === "storage"),
+  };
 }
 
 /** Warns where a station passes N-1 only because of the default emergency rating. */

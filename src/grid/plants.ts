@@ -17,12 +17,22 @@ export interface Plant {
   mvarPerMw(t: number): number;
 }
 
-const known = new WeakMap<GridStudy, Map<number, Plant>>();
+/** By a study's series, which its variants with other measures share, and by its year and load case. */
+const known = new WeakMap<GridStudy["series"], Map<string, Map<number, Plant>>>();
+const ofStudy = new WeakMap<GridStudy, Map<number, Plant>>();
 
 /** By bus index. Generators that hold a voltage are left out, since they set their own Mvar. */
 export function plantsOf(study: GridStudy): ReadonlyMap<number, Plant> {
-  const cached = known.get(study);
+  const cached = ofStudy.get(study);
   if (cached) return cached;
+  const [byCase, key] = [known.get(study.series) ?? new Map(), `${study.years} ${study.loadCase}`];
+  known.set(study.series, byCase);
+  if (!byCase.has(key)) byCase.set(key, findPlants(study));
+  ofStudy.set(study, byCase.get(key));
+  return byCase.get(key);
+}
+
+function findPlants(study: GridStudy): Map<number, Plant> {
   const plants = new Map<number, Plant>();
   const profiled = grownSeries(study).filter((it) => it.quantity.startsWith("generation") && !it.unprofiled);
   for (const [bus, series] of groupBy(profiled, (it) => busIndex(study.network, it.bus))) {
@@ -41,7 +51,6 @@ export function plantsOf(study: GridStudy): ReadonlyMap<number, Plant> {
     }
     if (peakMw > 0) plants.set(bus, { bus, mw, peakMw, totalMw, hasMvar: reactive.length > 0, mvarPerMw });
   }
-  known.set(study, plants);
   return plants;
 }
 

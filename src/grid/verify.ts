@@ -53,6 +53,8 @@ export interface Ground extends Omit<Operating, "measures"> {
 const MAX_PASSES = 7;
 /** The share of a limit that the first two passes keep free. Each later one keeps three times as much. */
 const FIRST_MARGIN = 4e-4;
+/** Once a plan holds, a dispatch that is paid for is tried once more on its own AC year, with this margin. */
+const LAST_MARGIN = 1e-4;
 /** A tap step changes a current by about this share, so batteries keep it free where taps regulate. */
 const TAP_MARGIN = 0.012;
 
@@ -89,13 +91,13 @@ export function priced(
   return { plan, schedules, verdict, costs, investment: sum(accounts.map(({ price }) => price)) };
 }
 
-/** Dispatches a plan against `limits`, with the margins of a pass. Areas that are known to hold keep their schedules. */
+/** Dispatches a plan against `limits`, keeping `share` of each free. Areas that are known to hold keep their schedules. */
 export function dispatched(
   ground: Ground,
   areas: CheckedAreas,
   plan: Plan,
   limits: Limits,
-  pass = 0,
+  share = FIRST_MARGIN,
   isEstimate = false,
 ): ReturnType<typeof operate> {
   const held = areas.heldUnder(plan);
@@ -103,7 +105,6 @@ export function dispatched(
   const standing = offer.filter((it) => kindOf(it).operation?.standing);
   const regulates = study.network.branches.some(({ tapChanger }) => tapChanger?.holds);
   const chosen = chosenIn(plan);
-  const share = Math.min(FIRST_MARGIN * 3 ** Math.max(0, pass - 1), Math.max(FIRST_MARGIN, study.search.margin));
   const loaded = [...limits.values()].flatMap((limit): Loaded[] => {
     if (held[limit.area] || ground.isGivenUp(limit)) return [];
     const isCheap = regulates && limit.q && !standing.some((it) => affects(limit, it));
@@ -113,6 +114,12 @@ export function dispatched(
   const measures = [...plan, ...standing].filter(({ bus }) => !held[areas.areaOf(bus)]);
   const { schedules, ...missed } = operate({ ...ground, measures }, loaded, isEstimate);
   return { ...missed, schedules: [...held.flatMap((it) => it ?? []), ...schedules] };
+}
+
+/** The standing measures whose schedules cost money. */
+function paidFor({ study }: Ground, { schedules }: Checked): Measure[] {
+  const costOf = (it: Operated): number => totalOf(kindOf(it.measure).account(it.measure, study, it).costs);
+  return schedules.flatMap((it) => (kindOf(it.measure).operation?.standing && costOf(it) > 0 ? it.measure : []));
 }
 
 /** A limit whose excess under `plan` is at least `earlier`'s in every step. */
@@ -139,14 +146,21 @@ export async function verify(
     (it) => kindOf(it).operation,
   );
   const violated = new Set<string>();
-  let isChronic = false;
+  let [isChronic, wasTight] = [false, false];
   let conflicting = new Set<string>();
   let [best, last]: (Checked | undefined)[] = [];
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES);
     // The plan's own AC years supersede the copies that were read from other plans.
-    const limits = new Map([...known, ...raised].filter(([, it]) => pass === 0 || !isPinned(it)));
-    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, pass, isLost);
+    const isTight = best !== undefined && best === last && !wasTight && paidFor(ground, best).length > 0;
+    const limits = new Map([...known, ...(isTight ? read : raised)].filter(([, it]) => pass === 0 || !isPinned(it)));
+    const grown = Math.min(
+      FIRST_MARGIN * 3 ** Math.max(0, pass - 1),
+      Math.max(FIRST_MARGIN, ground.study.search.margin),
+    );
+    wasTight ||= isTight;
+    const hasHeld = best !== undefined;
+    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, isTight ? LAST_MARGIN : grown, isLost);
     if (missed.shortfall > 0 && pass > 0) {
       conflicting = new Set(missed.conflicting);
       break;
@@ -177,7 +191,7 @@ export async function verify(
     if (holds && (!best || totalOf(last.costs) < totalOf(best.costs))) best = last;
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
     const held = areas.heldUnder(plan);
-    const standing = pass === 0 ? measuresOf(last).slice(plan.length) : [];
+    const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(ground, last);
     const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
     const failing = pursued.flatMap(({ limit, isViolated }) => (isViolated ? limit.area : []));
     if (!isLost && !problems.some(isNew)) areas.keep(plan, schedules, new Set([...failing, ...improvable]));

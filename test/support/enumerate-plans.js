@@ -1,14 +1,26 @@
 import { annuityFactor } from "../../dist/equipment/finance.js";
+import { totalOf } from "../../dist/grid/costs.js";
+import { batteryAccount, throughputOf } from "../../dist/grid/operation/battery.js";
 import { grownSeries } from "../../dist/grid/study.js";
 import { PowerFlow } from "../../dist/network/power-flow.js";
 import { withTap } from "../../dist/network/regulation.js";
 import { bindSeries } from "../../dist/network/series.js";
 
+/** The least share from 0 to 1 with which `holdsWith` holds, or else 1. That share is the last one tried. */
+function leastShare(holdsWith) {
+  let [low, high] = [0, 1];
+  for (let halving = holdsWith(1) ? 0 : 12; halving < 12; halving++)
+    [low, high] = holdsWith((low + high) / 2) ? [low, (low + high) / 2] : [(low + high) / 2, high];
+  holdsWith(high);
+  return high;
+}
+
 /**
- * The yearly cost of losses and curtailment on a network with one feeder, by AC power flow alone; infinite if a limit is
- * violated. A violated step absorbs all the Mvar allowed, then curtails by bisection from the far end inwards.
+ * The yearly cost of losses, curtailment and a `battery` on a network with one feeder, by AC power flow alone; infinite if
+ * a limit is violated. A violated step absorbs all the Mvar allowed, charges what it must, and then curtails from the far
+ * end inwards. Any other step discharges what it can. The battery starts with `storedMwh`, and must end with as much.
  */
-function operatingCost(study, network) {
+function operatingCost(study, network, battery, storedMwh = 0) {
   const { curtailment = { costPerMwh: 0, maxShare: 0 }, reactive } = study.measures;
   const ratio = reactive ? Math.tan(Math.acos(reactive.powerFactor)) : 0;
   const series = grownSeries(study);
@@ -24,35 +36,50 @@ function operatingCost(study, network) {
     flow.solve() &&
     flow.loadings().every((it) => it <= 1) &&
     flow.vm().every((vm, i) => vm >= (network.buses[i].minVm ?? 0.9) && vm <= (network.buses[i].maxVm ?? 1.1));
-  let cost = 0;
+  const { minSoc = 0, maxSoc = 0, chargeEfficiency = 1, dischargeEfficiency = 1 } = study.storage ?? {};
+  const discharged = new Float64Array(study.pricePerMwh.length);
+  let [cost, stored] = [0, storedMwh];
   for (let t = 0; t < study.pricePerMwh.length; t++) {
     setStep(t);
     mvar.fill(0);
     if (!holds()) mvar.set(mw.map((it) => -ratio * it));
-    for (let i = mw.length - 1; !holds(); i--) {
-      if (i < 0) return Infinity;
-      const available = mw[i];
-      const cut = (by) => {
-        [mw[i], mvar[i]] = [available - by, -ratio * (available - by)];
+    const plant = battery && mw[battery.bus];
+    if (battery) {
+      const room = (battery.energyMwh * (maxSoc - minSoc) - stored) / chargeEfficiency;
+      const [most, least] = [stored * dischargeEfficiency, room].map((it) => Math.min(battery.powerMw, it));
+      const inject = (share) => {
+        discharged[t] = most - share * (most + least);
+        mw[battery.bus] = plant + discharged[t];
         return holds();
       };
-      let [low, high] = [0, Math.min(available, budget[i])];
-      for (let halving = cut(high) ? 0 : 12; halving < 12; halving++)
-        [low, high] = cut((low + high) / 2) ? [low, (low + high) / 2] : [(low + high) / 2, high];
-      cut(high);
-      budget[i] -= high;
-      cost += high * curtailment.costPerMwh;
+      if (!inject(0)) leastShare(inject);
+      stored -= discharged[t] > 0 ? discharged[t] / dischargeEfficiency : discharged[t] * chargeEfficiency;
+    }
+    for (let i = mw.length - 1; !holds(); i--) {
+      if (i < 0) return Infinity;
+      const [available, other] = i === battery?.bus ? [plant, discharged[t]] : [mw[i], 0];
+      const most = Math.min(available, budget[i]);
+      const share = leastShare((it) => {
+        [mw[i], mvar[i]] = [available - it * most + other, -ratio * (available - it * most)];
+        return holds();
+      });
+      budget[i] -= share * most;
+      cost += share * most * curtailment.costPerMwh;
     }
     cost += flow.lossMw() * study.pricePerMwh[t];
   }
-  return (cost * 8760) / study.pricePerMwh.length;
+  if (Math.abs(stored - storedMwh) > 1e-6)
+    return storedMwh > 0 ? Infinity : operatingCost(study, network, battery, stored);
+  const owned = battery ? totalOf(batteryAccount(study, battery, throughputOf(study, discharged)).costs) : 0;
+  return owned + (cost * 8760) / study.pricePerMwh.length;
 }
 
-/** The yearly cost of every feasible choice of tap position and replaced lines, found without the planner's models. */
+/** The yearly cost of every feasible choice of tap position, replaced lines and one battery, found without the planner's models. */
 export function enumeratedCosts(study) {
   const { network, measures, economics } = study;
-  const [type] = measures.lines;
-  const lines = network.branches.filter(({ kind }) => kind === "line");
+  const [type = { costPerKm: 0, years: 1 }] = measures.lines;
+  const batteries = study.stations.flatMap(({ bus, batteries }) => batteries.slice(1).map((it) => ({ ...it, bus })));
+  const lines = network.branches.filter(({ kind }) => kind === "line" && measures.lines.length > 0);
   const unlimited = {
     ...network,
     buses: network.buses.map((it) => ({ ...it, minVm: 0, maxVm: 2 })),
@@ -68,11 +95,12 @@ export function enumeratedCosts(study) {
       const replaced = lines.filter((_, n) => (mask >> n) & 1);
       const branches = network.branches.map((it) => (replaced.includes(it) ? renewed(it) : withTap(it, position)));
       const price = replaced.reduce((total, it) => total + it.lengthKm * type.costPerKm, 0);
-      return (
-        price * annuityFactor(economics.discountRate, type.years) +
-        operatingCost(study, { ...network, branches }) -
-        before
+      const built = price * annuityFactor(economics.discountRate, type.years) - before;
+      return [undefined, ...batteries].map(
+        (battery) => built + operatingCost(study, { ...network, branches }, battery),
       );
-    }).filter(Number.isFinite),
+    })
+      .flat()
+      .filter(Number.isFinite),
   );
 }

@@ -122,6 +122,8 @@ export interface Description {
 export interface MeasureKind<M, D extends Description = Description> {
   /** Its name in reports, as a plural noun in lower case. */
   readonly title: string;
+  /** The field of a plan that lists this kind alone, beside `measures`. */
+  readonly listedIn?: "upgrades" | "storage";
   candidates(study: GridStudy, bare: Diagnosis): M[];
   isOffered(study: GridStudy): boolean;
   /** A study that does not offer this kind, with typical terms for it. Undefined if it could not relieve `violated`. */

@@ -233,6 +233,7 @@ function addBattery(problem: DispatchProblem, measure: StorageMeasure): void {
 /** A battery of the catalogue at a station, or at a bus that sensitivity proposes. */
 export const storage: MeasureKind<StorageMeasure, StorageDescription> = {
   title: "storage",
+  listedIn: "storage",
   candidates: (study, { violated }) =>
     storageSites(study, violated).flatMap(({ name, bus, batteries, proposed }) =>
       batteries.map((size) => ({

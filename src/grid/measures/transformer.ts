@@ -33,6 +33,7 @@ const MWH_PER_MVA = 300;
 /** Replaces all units of a station, or adds one. */
 export const transformer: MeasureKind<TransformerMeasure, TransformerDescription> = {
   title: "transformers",
+  listedIn: "upgrades",
   candidates: ({ stations }) =>
     stations.flatMap(({ name, bus, branches, banks }) =>
       banks.slice(1).map((bank, n) => ({

@@ -104,7 +104,8 @@ export class WeightedLimits {
   private readonly changes = new Map<string, Map<string, number>>();
   /** By slot: what its schedules took off in the AC years that the limits were read from. */
   private readonly dispatched = new Map<string, number>();
-  private readonly prices = new Map<number, NodalPrices | undefined>();
+  /** The prices of the last bus that was asked for. */
+  private last: { bus: number; prices?: NodalPrices } | undefined;
 
   /** With `relaxed`, every estimate is taken at the favourable end of its error. */
   constructor(
@@ -177,22 +178,21 @@ export class WeightedLimits {
   /** Undefined where injections do not affect these limits. */
   pricesAt({ bus, activeOnly }: Pick<Measure, "bus" | "activeOnly">): NodalPrices | undefined {
     if (activeOnly && !this.terms.some(({ limit }) => limit.mwRelief.has(bus))) return undefined;
-    if (!this.prices.has(bus)) this.prices.set(bus, this.nodalPrices(bus));
-    return this.prices.get(bus);
+    if (this.last?.bus !== bus) this.last = { bus, prices: this.nodalPrices(bus) };
+    return this.last.prices;
   }
 
   private nodalPrices(bus: number): NodalPrices | undefined {
-    const terms = this.terms.filter(({ limit }) => limit.mwRelief.has(bus) || limit.mvarRelief.has(bus));
-    if (terms.length === 0) return undefined;
+    if (!this.terms.some(({ limit }) => limit.mwRelief.has(bus) || limit.mvarRelief.has(bus))) return undefined;
     const scale = this.relaxed ? 1 + SENSITIVITY_ERROR : 1;
-    const reliefs = terms.map(({ limit }) => [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0]);
+    const reliefs = this.terms.map(({ limit }) => [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0]);
     const [mw, mvar] = [new Float64Array(this.steps.length), new Float64Array(this.steps.length)];
     const size = { mw: 0, mvar: 0 };
-    terms.forEach(({ values, sloped, places }, k) => {
+    this.terms.forEach(({ values, sloped, places }, k) => {
       size.mw += addPrices(mw, places, values, scale * reliefs[k][0]);
       size.mvar += addPrices(mvar, places, sloped, scale * reliefs[k][1]);
     });
-    const id = `${this.id} ${terms.map(({ limit }) => limit.key)} ${reliefs}`;
+    const id = `${this.id} ${digest(Float64Array.from(reliefs.flat()))}`;
     return { id, steps: this.steps, mw, mvar, size, withCosts: this.multipliers.withCosts };
   }
 }

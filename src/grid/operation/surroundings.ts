@@ -120,17 +120,19 @@ export class Surroundings {
 
   /** The MW that flows to `bus` from the sources, and by bus the share of an injection that takes the same way. */
   supply(bus: number): { mw: Float32Array; shareOf(bus: number): number } {
-    return this.once(`supply ${bus}`, () => {
-      const { network, factors, p, steps } = this.year;
-      const { id } = network.buses[bus];
-      const ptdf = factors.ptdf(bus);
-      const feeding = [...ptdf.keys()].filter(
-        (k) => Math.abs(ptdf[k]) > 0.01 && [network.branches[k].from, network.branches[k].to].includes(id),
-      );
-      const mw = new Float32Array(steps);
-      for (const k of feeding) for (let t = 0; t < steps; t++) mw[t] -= Math.sign(ptdf[k]) * p[k][t];
-      return { mw, shareOf: (i) => sum(feeding.map((k) => Math.sign(ptdf[k]) * factors.ptdf(i)[k])) };
-    });
+    return this.once(`supply ${bus}`, () => this.findSupply(bus));
+  }
+
+  private findSupply(bus: number): ReturnType<Surroundings["supply"]> {
+    const { network, factors, p, steps } = this.year;
+    const { id } = network.buses[bus];
+    const ptdf = factors.ptdf(bus);
+    const feeding = [...ptdf.keys()].filter(
+      (k) => Math.abs(ptdf[k]) > 0.01 && [network.branches[k].from, network.branches[k].to].includes(id),
+    );
+    const mw = new Float32Array(steps);
+    for (const k of feeding) for (let t = 0; t < steps; t++) mw[t] -= Math.sign(ptdf[k]) * p[k][t];
+    return { mw, shareOf: (i) => sum(feeding.map((k) => Math.sign(ptdf[k]) * factors.ptdf(i)[k])) };
   }
 
   /** The paper's heuristic terms: electrical nearness to the sources, load fluctuation and renewable share. */
@@ -140,7 +142,7 @@ export class Surroundings {
       const energies = this.once("energies", () =>
         grownSeries(study).map((it) => ({ ...it, at: busIndex(network, it.bus), mw: it.scale * mean(it.values) })),
       );
-      const { mw, shareOf } = this.supply(bus);
+      const { mw, shareOf } = this.findSupply(bus);
       const behind = (quantity: string): number =>
         sum(energies.map((it) => (it.quantity === quantity ? it.mw * shareOf(it.at) : 0)));
       const distance = sum(factors.ptdf(bus).map((share, k) => Math.abs(this.x[k]) * share * share));
