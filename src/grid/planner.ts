@@ -110,7 +110,7 @@ export class Planner implements Ground {
 
   /** The limits that a plan violates in its AC year, as read from that year, after one dispatch on the model. */
   violatedBy(plan: Plan): Limit[] {
-    const { schedules } = dispatched(this, this.areas, plan, this.searched, undefined, true);
+    const { schedules } = dispatched(this, this.areas, plan, this.searched);
     const watched = [...this.searched.values()].flatMap(({ watch }) => watch ?? []);
     const views = viewsOf(this.areas.check(plan, schedules, watched), this.searched);
     return [

@@ -9,7 +9,7 @@ import { linearise, viewsOf } from "./model/linearise.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
-import { stepsOf } from "./study.js";
+import { type GridStudy, stepsOf } from "./study.js";
 
 /** A plan with its schedules and its AC check, and its costs by that check. */
 export interface Checked {
@@ -51,7 +51,9 @@ export interface Ground extends Omit<Operating, "measures"> {
 
 /** A plan is dispatched and checked at most so many times. */
 const MAX_PASSES = 7;
-/** The share of a limit that the first two passes keep free. Each later one keeps three times as much. */
+/** Without regulating taps, so many more passes come before the margins grow. */
+const SETTLING_PASSES = 2;
+/** The share of a limit that the first passes keep free. Each later one keeps three times as much. */
 const FIRST_MARGIN = 4e-4;
 /** Once a plan holds, a dispatch that is paid for is tried once more on its own AC year, with this margin. */
 const LAST_MARGIN = 1e-4;
@@ -103,7 +105,7 @@ export function dispatched(
   const held = areas.heldUnder(plan);
   const { study, offer } = ground;
   const standing = offer.filter((it) => kindOf(it).operation?.standing);
-  const regulates = study.network.branches.some(({ tapChanger }) => tapChanger?.holds);
+  const regulates = hasRegulators(study);
   const chosen = chosenIn(plan);
   const loaded = [...limits.values()].flatMap((limit): Loaded[] => {
     if (held[limit.area] || ground.isGivenUp(limit)) return [];
@@ -129,9 +131,21 @@ function raisedTo(limit: Limit, earlier: Limit | undefined, plan: Plan): Limit {
   return { ...limit, p: limit.p.map((mw, t) => mw + Math.max(0, before[t] - now[t])) };
 }
 
+function hasRegulators({ network }: GridStudy): boolean {
+  return network.branches.some(({ tapChanger }) => tapChanger?.holds);
+}
+
+/** Whether a problem is a lack of supply or of a solution that the network without measures does not have. */
+function isNew({ bare }: Ground, { kind, at }: Verdict["problems"][number]): boolean {
+  const isKnown = bare.verdict.problems.some((it) => it.kind === kind && it.at === at);
+  return (kind === "no-solution" || kind === "unsupplied") && !isKnown;
+}
+
 /**
- * Dispatches a plan, checks it by AC power flow, and renews the sensitivities from that year until the dispatch holds.
- * Taps make the year discontinuous, so from the third pass on each step keeps the worst excess that it has shown.
+ * Dispatches a plan, checks it by AC power flow, and reads the limits anew from that year until the dispatch holds. The
+ * first year's sensitivities are kept, so that the dispatch settles instead of moving between nearly equal plants. If it
+ * does not, margins grow and each step keeps the worst excess that it has shown. Regulating taps make the year
+ * discontinuous, so with them that begins at once.
  */
 export async function verify(
   ground: Ground,
@@ -140,71 +154,60 @@ export async function verify(
   known: Limits,
   isLost: boolean,
 ): Promise<Verification> {
-  const { bare, offer, context } = ground;
+  const { study, offer, context } = ground;
   const [read, raised] = [new Map<string, Limit>(), new Map<string, Limit>()];
   const isOperated = [...plan, ...offer.filter((it) => kindOf(it).operation?.standing)].some(
     (it) => kindOf(it).operation,
   );
+  const settling = hasRegulators(study) ? 0 : SETTLING_PASSES;
   const violated = new Set<string>();
-  let [isChronic, wasTight] = [false, false];
   let conflicting = new Set<string>();
+  let [isChronic, wasTight] = [false, false];
   let [best, last]: (Checked | undefined)[] = [];
-  for (let pass = 0; pass < MAX_PASSES; pass++) {
-    await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES);
-    // The plan's own AC years supersede the copies that were read from other plans.
-    const isTight = best !== undefined && best === last && !wasTight && paidFor(ground, best).length > 0;
-    const limits = new Map([...known, ...(isTight ? read : raised)].filter(([, it]) => pass === 0 || !isPinned(it)));
-    const grown = Math.min(
-      FIRST_MARGIN * 3 ** Math.max(0, pass - 1),
-      Math.max(FIRST_MARGIN, ground.study.search.margin),
-    );
-    wasTight ||= isTight;
+  for (let pass = 0; pass < MAX_PASSES + settling; pass++) {
+    await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES + settling);
     const hasHeld = best !== undefined;
-    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, isTight ? LAST_MARGIN : grown, isLost);
+    const isTight: boolean = best !== undefined && best === last && !wasTight && paidFor(ground, best).length > 0;
+    wasTight ||= isTight;
+    // The plan's own AC years supersede the copies that were read from other plans.
+    const limits = new Map([...known, ...(isTight ? read : raised)].filter(([, it]) => pass === 0 || !isPinned(it)));
+    const grown = FIRST_MARGIN * 3 ** Math.max(0, pass - 1 - settling);
+    const share = isTight ? LAST_MARGIN : Math.min(grown, Math.max(FIRST_MARGIN, study.search.margin));
+    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, share, isLost);
     if (missed.shortfall > 0 && pass > 0) {
       conflicting = new Set(missed.conflicting);
       break;
     }
     const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
     const check = areas.check(plan, schedules, watched);
-    const views = viewsOf(check, limits);
-    const pursued = views.filter(({ limit }) => !(limit.restored && ground.leavesRestoration));
-    for (const [key, limit] of linearise(pursued, offer)) {
-      raised.set(key, pass > 0 ? raisedTo(limit, raised.get(key), plan) : limit);
+    const views = viewsOf(check, limits, pass > 0 && settling > 0).filter(
+      ({ limit }) => !(limit.restored && ground.leavesRestoration),
+    );
+    for (const [key, limit] of linearise(views, offer)) {
+      raised.set(key, pass > settling ? raisedTo(limit, raised.get(key), plan) : limit);
       read.set(key, limit);
     }
-    for (const { limit, isViolated } of pursued) if (isViolated) violated.add(limit.key);
+    const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit : []));
+    for (const { key } of failing) violated.add(key);
     last = priced(ground, plan, schedules, check.verdict);
-    const isNew = ({ kind, at }: Verdict["problems"][number]): boolean =>
-      (kind === "no-solution" || kind === "unsupplied") &&
-      !bare.verdict.problems.some((it) => it.kind === kind && it.at === at);
     const { problems } = check.verdict;
     isChronic =
       missed.shortfall > 0 &&
       !isLost &&
       ground.needsStorage &&
       !ground.leavesRestoration &&
-      problems.some((it) => it.restoredBy && it.steps.length > CHRONIC * stepsOf(ground.study));
-    const holds =
-      problems.length === 0 ||
-      !(problems.some(isNew) || pursued.some((it) => it.isViolated && !ground.isGivenUp(it.limit)));
+      problems.some((it) => it.restoredBy && it.steps.length > CHRONIC * stepsOf(study));
+    const isSound = !problems.some((it) => isNew(ground, it));
+    const holds = problems.length === 0 || (isSound && failing.every(ground.isGivenUp));
     if (holds && (!best || totalOf(last.costs) < totalOf(best.costs))) best = last;
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
     const held = areas.heldUnder(plan);
     const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(ground, last);
     const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
-    const failing = pursued.flatMap(({ limit, isViolated }) => (isViolated ? limit.area : []));
-    if (!isLost && !problems.some(isNew)) areas.keep(plan, schedules, new Set([...failing, ...improvable]));
-    if ((holds && improvable.length === 0) || !isOperated || isLost || isChronic) break;
+    if (!isLost && isSound) areas.keep(plan, schedules, new Set([...failing.map(({ area }) => area), ...improvable]));
+    const isDone = holds ? improvable.length === 0 : hasHeld && pass > 1 + Number(wasTight);
+    if (isDone || !isOperated || isLost || isChronic) break;
   }
-  return {
-    ...((best ?? last) as Checked),
-    holds: best !== undefined,
-    isLost,
-    read,
-    raised,
-    violated,
-    conflicting,
-    isChronic,
-  };
+  const outcome = { holds: best !== undefined, isLost, isChronic };
+  return { ...((best ?? last) as Checked), ...outcome, read, raised, violated, conflicting };
 }

@@ -158,12 +158,13 @@ interface Support {
   readonly mvar: readonly [number, number];
 }
 
-const supports = new WeakMap<Float64Array, Support>();
+const supports = new WeakMap<Schedule, Support>();
 
 /** Of a finished schedule. */
-function supportOf({ mw, mvar }: Schedule): Support {
-  const known = supports.get(mvar ?? mw);
+function supportOf(schedule: Schedule): Support {
+  const known = supports.get(schedule);
   if (known) return known;
+  const { mw, mvar } = schedule;
   const steps: number[] = [];
   for (let t = 0; t < mw.length; t++) if (mw[t] !== 0 || mvar?.[t]) steps.push(t);
   const rangeOf = (values = mw): [number, number] => {
@@ -175,7 +176,7 @@ function supportOf({ mw, mvar }: Schedule): Support {
     return [least, most];
   };
   const support = { steps: Int32Array.from(steps), mw: rangeOf(mw), mvar: mvar ? rangeOf(mvar) : ([0, 0] as const) };
-  supports.set(mvar ?? mw, support);
+  supports.set(schedule, support);
   return support;
 }
 

@@ -173,13 +173,15 @@ function stateTerms({ state, reading, step }: Pick, sign: number, known?: Limit)
   };
 }
 
-function viewOf(pick: Pick, known?: Limit): LimitView {
+function viewOf(pick: Pick, known: Limit | undefined, keepsSlopes: boolean): LimitView {
   const { key, state, reading, direction, step } = pick;
   const { kind, name, element, q } = reading;
   const { study, schedules } = state.year;
   const flowSign = q ? direction : -(study.stations[element?.station ?? -1]?.sign ?? 1);
   const sign = element ? flowSign : kind === "undervoltage" ? -1 : 1;
-  const terms = element ? flowTerms(pick, sign) : stateTerms(pick, sign, known);
+  const { mwRelief, mvarRelief, perUnit, size, trend } =
+    known && keepsSlopes ? known : element ? flowTerms(pick, sign) : stateTerms(pick, sign, known);
+  const terms = { mwRelief, mvarRelief, perUnit, size, trend };
   const [scale, origin] = [direction * terms.perUnit, (q ? 0 : reading.limit) + direction * toleranceOf(reading)];
   const p = new Float32Array(reading.p.length);
   for (let t = 0; t < p.length; t++) p[t] = scale * (reading.p[t] - origin);
@@ -200,9 +202,12 @@ function viewOf(pick: Pick, known?: Limit): LimitView {
   return { limit, state, reading, step, sign, isViolated: pick.excess > 0 };
 }
 
-/** Reads the limits of an AC year, as yet without the effects of measures on the network. */
-export function viewsOf(check: Check, known: ReadonlyMap<string, Limit> = new Map()): LimitView[] {
-  return picksOf(check, known).map((pick) => viewOf(pick, known.get(pick.key)));
+/**
+ * Reads the limits of an AC year, as yet without the effects of measures on the network. With `keepsSlopes`, the
+ * `known` limits, which were read from the same network, keep their sensitivities.
+ */
+export function viewsOf(check: Check, known: ReadonlyMap<string, Limit> = new Map(), keepsSlopes = false): LimitView[] {
+  return picksOf(check, known).map((pick) => viewOf(pick, known.get(pick.key), keepsSlopes));
 }
 
 /** The limits with the effect of each measure in `offer`, by key. */

@@ -104,6 +104,9 @@ class Dispatcher {
   private groups = new Map<number, number[]>();
   private readonly chosen = new Map<string, number>();
   private readonly settingOf: (measure: Measure) => Setting;
+  /** The arrays of the schedules, by measure and quantity. Each solve writes over those of the one before. */
+  private readonly buffers = new Map<string, Float64Array>();
+  private readonly left: Float32Array[] = [];
   private readonly cosines = new Map<Limit, Map<Limit, number>>();
 
   constructor(
@@ -124,6 +127,12 @@ class Dispatcher {
     this.settingOf = (it) => (unranged.has(it) ? { ...settingOf(it), range: undefined } : settingOf(it));
   }
 
+  private zeros({ id }: Measure, quantity: string): Float64Array {
+    const values = this.buffers.get(`${quantity} ${id}`)?.fill(0) ?? new Float64Array(this.loaded[0].excess.length);
+    this.buffers.set(`${quantity} ${id}`, values);
+    return values;
+  }
+
   private isAlike(a: Limit, b: Limit): boolean {
     const known = this.cosines.get(a) ?? new Map<Limit, number>();
     this.cosines.set(a, known);
@@ -133,12 +142,18 @@ class Dispatcher {
     return (known.get(b) ?? 0) > ALIKE;
   }
 
-  /** What `schedules` leave of each limit's excess, with its margin. `roughly` skips a limit that they cannot violate. */
+  /**
+   * What `schedules` leave of each limit's excess, with its margin. `roughly` skips a limit that they cannot violate,
+   * and writes over the last such result.
+   */
   private residuals(schedules: readonly Operated[], roughly = true): Float32Array[] {
-    return this.loaded.map(({ limit, excess, margin }) => {
+    return this.loaded.map(({ limit, excess, margin }, n) => {
       const room = -extremesOf(excess)[1] - margin;
+      if (schedules.length === 0 && margin === 0) return excess;
       if (roughly && room > 0 && sum(schedules.map((it) => harmOf(limit, it))) < room) return excess;
-      const left = excess.slice();
+      const left = (roughly && this.left[n]) || new Float32Array(excess.length);
+      if (roughly) this.left[n] = left;
+      left.set(excess);
       for (const it of schedules) relieve(left, limit, it.measure.bus, it);
       if (margin > 0) for (let t = 0; t < left.length; t++) left[t] += margin;
       return left;
@@ -205,10 +220,10 @@ class Dispatcher {
         if (values[column] < 1e-9) continue;
         const schedule = schedules.get(measure) ?? { measure, mw: none };
         schedules.set(measure, schedule);
-        if (mw !== 0 && schedule.mw === none) schedule.mw = new Float64Array(length);
+        if (mw !== 0 && schedule.mw === none) schedule.mw = this.zeros(measure, "mw");
         schedule.mw[t] += mw * values[column];
         if (mvar === 0) continue;
-        schedule.mvar ??= new Float64Array(length);
+        schedule.mvar ??= this.zeros(measure, "mvar");
         schedule.mvar[t] += mvar * values[column];
       }
     }

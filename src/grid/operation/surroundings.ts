@@ -123,14 +123,13 @@ export class Surroundings {
     return this.once(`supply ${bus}`, () => this.findSupply(bus));
   }
 
-  private findSupply(bus: number): ReturnType<Surroundings["supply"]> {
+  private findSupply(bus: number, mw = new Float32Array(this.year.steps)): ReturnType<Surroundings["supply"]> {
     const { network, factors, p, steps } = this.year;
     const { id } = network.buses[bus];
     const ptdf = factors.ptdf(bus);
     const feeding = [...ptdf.keys()].filter(
       (k) => Math.abs(ptdf[k]) > 0.01 && [network.branches[k].from, network.branches[k].to].includes(id),
     );
-    const mw = new Float32Array(steps);
     for (const k of feeding) for (let t = 0; t < steps; t++) mw[t] -= Math.sign(ptdf[k]) * p[k][t];
     return { mw, shareOf: (i) => sum(feeding.map((k) => Math.sign(ptdf[k]) * factors.ptdf(i)[k])) };
   }
@@ -142,13 +141,16 @@ export class Surroundings {
       const energies = this.once("energies", () =>
         grownSeries(study).map((it) => ({ ...it, at: busIndex(network, it.bus), mw: it.scale * mean(it.values) })),
       );
-      const { mw, shareOf } = this.findSupply(bus);
+      const { mw, shareOf } = this.findSupply(
+        bus,
+        this.once("supply", () => new Float32Array(this.year.steps)).fill(0),
+      );
       const behind = (quantity: string): number =>
         sum(energies.map((it) => (it.quantity === quantity ? it.mw * shareOf(it.at) : 0)));
       const distance = sum(factors.ptdf(bus).map((share, k) => Math.abs(this.x[k]) * share * share));
       return [
         1 / Math.max(1e-4, distance * network.baseMva),
-        standardDeviation(mw) / (mean(mw.map(Math.abs)) || 1),
+        standardDeviation(mw) / (mw.reduce((total, it) => total + Math.abs(it), 0) / mw.length || 1),
         Math.abs(behind("generationMw") / (behind("loadMw") || 1)),
       ];
     });
