@@ -124,7 +124,7 @@ export async function compareMethods(
           day,
           sensitivity: name === "dtrl",
         };
-        runs[s] = await runResumable(context, experimentTask, plan, advanced);
+        runs[s] = await runResumable(context, experimentTask, plan, advanced, plan.training.episodes);
       }),
     );
     await Promise.all(work);

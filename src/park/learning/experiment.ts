@@ -77,9 +77,9 @@ function tested(plan: ExperimentPlan, actor: readonly Layer[], corrected: boolea
 
 export const experimentTask: ResumableTask<ExperimentPlan, ExperimentState, Experiment> = {
   name: "learning.experiment",
-  run({ plan, state }) {
+  async run({ plan, state }, tick) {
     let episodesToNear = state?.episodesToNear ?? null;
-    const progress = trainChunk(plan.training, state?.training, (episodes, actor) => {
+    const progress = await trainChunk(plan.training, state?.training, tick, (episodes, actor) => {
       const spacing =
         plan.evaluateEvery * Math.max(1, Math.ceil(episodes / (EVALUATIONS_PER_INTERVAL * plan.evaluateEvery)));
       if (episodesToNear !== null || (episodes % spacing !== 0 && episodes < plan.training.episodes)) return;

@@ -96,7 +96,7 @@ export class Learner {
       ddpg,
       finalShare,
     };
-    const { log, ...knowledge } = await runResumable(context, trainTask, plan, advanced);
+    const { log, ...knowledge } = await runResumable(context, trainTask, plan, advanced, plan.episodes);
     return { agent: { ...knowledge, spaces: spacesOf(problem.states, site) }, log };
   }
 

@@ -6,7 +6,7 @@ import { type Trained, type TrainingPlan, type TrainingState, trainChunk } from 
 
 export const trainTask: ResumableTask<TrainingPlan, TrainingState, Trained> = {
   name: "learning.train",
-  run: ({ plan, state }) => trainChunk(plan, state),
+  run: ({ plan, state }, tick) => trainChunk(plan, state, tick),
 };
 
 export const tasks = [trainTask, experimentTask, imitationTask, peakTask];

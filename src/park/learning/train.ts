@@ -2,6 +2,7 @@ import { type Context, counter } from "../../core/context.js";
 import { listed } from "../../core/text.js";
 import { runResumable } from "../../learn/resumable.js";
 import { seededRandom, streamSeed } from "../../numerics/random.js";
+import { sum } from "../../numerics/vectors.js";
 import { type Candidate, ratingOf } from "../candidates.js";
 import type { Rating } from "../rating.js";
 import { KINDS, resourcesOf } from "../resources/kinds.js";
@@ -60,6 +61,7 @@ async function imitate(
   { domain, settings }: Learner,
   policy: ActorPolicy,
   rating: Rating,
+  onTick: (share: number) => void,
 ): Promise<ActorPolicy | undefined> {
   const seed = streamSeed(context.seed, IMITATION_STREAM);
   const random = seededRandom(seed);
@@ -68,7 +70,7 @@ async function imitate(
     siteOver(domain.terms, drawDays(domain, settings.augmentation, days, random)),
   );
   const { trace } = await context.run(operateTask, { site, rating, controller: "optimal" });
-  return context.run(imitationTask, { policy, rating, seed, site, optimalKw: trace.resourceKw, validation });
+  return context.run(imitationTask, { policy, rating, seed, site, optimalKw: trace.resourceKw, validation }, onTick);
 }
 
 /** Learns a policy for each of `candidates`. DDPG pretrains once, and then fine-tunes for the sizes in parallel. */
@@ -116,15 +118,23 @@ export async function learnFor(
   const trained = await Promise.all(
     candidates.map((candidate) => {
       const plan = learner.plan(ratingOf(candidate, study.limits), variant, seed, pretraining);
-      return runResumable(context, trainTask, plan, advanced);
+      return runResumable(context, trainTask, plan, advanced, plan.episodes);
     }),
   );
   const actors = trained.map(({ actor }) => ({ states: learner.states, actor: actor.weights }));
-  const onImitated = imitates ? counter(context, "Imitating the optimum", candidates.length) : undefined;
+  const shares = candidates.map(() => 0);
+  const reach = (c: number, share: number): void => {
+    shares[c] = share;
+    context.progress({ stage: "Imitating the optimum", done: sum(shares), total: candidates.length });
+  };
+  if (imitates) reach(0, 0);
   const imitations = await Promise.all(
-    candidates.map(
-      (candidate, c) =>
-        onImitated && imitate(context, learner, actors[c], ratingOf(candidate, study.limits)).finally(onImitated),
+    candidates.map((candidate, c) =>
+      imitates
+        ? imitate(context, learner, actors[c], ratingOf(candidate, study.limits), (share) => reach(c, share)).finally(
+            () => reach(c, 1),
+          )
+        : undefined,
     ),
   );
   const policies = new Map(candidates.map(({ id }, c) => [id, imitations[c] ?? actors[c]]));

@@ -1,3 +1,4 @@
+import { noTick } from "../../core/context.js";
 import {
   type ActorCritic,
   Ddpg,
@@ -82,12 +83,13 @@ function lastDayFlexedKwh({ simulator }: ParkEnvironment): number[] {
   );
 }
 
-/** Trains for one chunk. Every method sees the same days in the same order for the same seed. */
-export function trainChunk(
+/** Trains for one chunk, and ticks with the share of all episodes. Every method sees the same days in the same order for the same seed. */
+export async function trainChunk(
   plan: TrainingPlan,
   state?: TrainingState,
+  tick = noTick,
   watch?: EpisodeCallback,
-): RunProgress<TrainingState, Trained> {
+): Promise<RunProgress<TrainingState, Trained>> {
   let started = performance.now();
   const agent = agentOf(plan);
   if (state) agent.restore(state.agent);
@@ -96,9 +98,10 @@ export function trainChunk(
   let { updates = 0, actorUpdates = 0 } = state?.log ?? {};
   const first = rewards.length;
   const done = Math.min(plan.episodes, first + CHUNK_EPISODES);
-  const tell = (): void => {
+  const tell = async (): Promise<void> => {
     const paused = performance.now();
     watch?.(rewards.length, () => agent.actor.layers());
+    await tick(rewards.length / plan.episodes);
     started += performance.now() - paused;
   };
 
@@ -108,7 +111,7 @@ export function trainChunk(
   const idle = new Float32Array(environment.spaces.actions.length);
   while (environment.simulator.t < WARM_UP_DAYS * HOURS) environment.step(idle);
 
-  if (first === 0) tell();
+  if (first === 0) await tell();
   for (let episode = first; episode < done; episode++) {
     const stage = scheduleOf(plan, episode);
     const played = trainEpisode(agent, environment, stage, random);
@@ -116,7 +119,7 @@ export function trainChunk(
     flexedKwh.push(lastDayFlexedKwh(environment));
     updates += played.updates;
     if (stage.rates.actor > 0) actorUpdates += played.updates;
-    tell();
+    await tell();
   }
 
   const seconds = (state?.log.seconds ?? 0) + (performance.now() - started) / 1000;
