@@ -173,6 +173,17 @@ test("the state of another site is refused, though its resources have the same n
   (await openParkControl({ ...north, tariff: { energy: 0.3 } }, options)).close();
 });
 
+test("a state that an editor has saved keeps its last step", async () => {
+  const options = { controller: "rule", state: newState() };
+  const live = await openParkControl(batteryOnly, options);
+  for (const t of [0, 1]) live.step(measured(t));
+  live.close();
+  writeFileSync(options.state, `\ufeff\r\n${readFileSync(options.state, "utf8").trim().replaceAll("\n", "\r\n")}`);
+  const reopened = await openParkControl(batteryOnly, options);
+  expect(reopened.time).toBe(stamp(2));
+  reopened.close();
+});
+
 test("unnamed sites with equal ratings are told apart, though a study may move or get new data", async () => {
   const options = { controller: "rule", state: newState() };
   const scaled = (scale) => JSON.stringify({ ...batteryOnly, series: { load: { file, column: "load_kw", scale } } });

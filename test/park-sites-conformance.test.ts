@@ -5,8 +5,8 @@ import { reference, referenceData } from "./support/cli.js";
 
 describe.skipIf(!referenceData)("real sites under demand charges", () => {
   test.each([
-    ["steel", 0.7],
-    ["factory-spot", 0.7],
+    ["steel", 0.75],
+    ["factory-spot", 0.75],
   ])("on %s, optimal matches the independent optimum and mpc captures most of it", async (name, least) => {
     const { idle, optimal } = JSON.parse(readFileSync(reference("park", "sites", `${name}.expected.json`), "utf8"));
     const plan = await planPark(reference("park", "sites", `${name}.yaml`), {

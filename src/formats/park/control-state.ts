@@ -22,7 +22,7 @@ const headerSchema = z.object({
 });
 
 const entrySchema = z.object({
-  measurement: measurementSchema.extend({ time: z.string() }),
+  measurement: measurementSchema.extend({ time: z.iso.datetime({ local: true }) }),
   resourceKw: z.record(z.string(), z.number()),
   spillKw: z.number(),
 });
@@ -37,19 +37,22 @@ export function stateText({ entries, ...header }: ControlState): string {
 
 function jsonOf(line: string): unknown {
   try {
-    return JSON.parse(line);
+    return JSON.parse(line.trim());
   } catch {
     return undefined;
   }
 }
 
-/** Reads a state file's text. A last line without its end was cut off by a crash, and is left out. */
+/** Reads a state file's text. A last line that is not whole JSON was cut off by a crash, and is left out. */
 export function parseState(text: string, file: string): ControlState {
-  const [first, ...lines] = text.split("\n");
-  const { kind, version, ...rest } = Object(jsonOf(first));
+  const all = text.split(/\r\n?|\n/);
+  const [first, ...lines] = all
+    .flatMap((line, i) => (line.trim() ? { value: jsonOf(line), line: i + 1 } : []))
+    .filter(({ value, line }, i) => i === 0 || value !== undefined || line < all.length);
+  const { kind, version } = Object(first?.value);
   if (kind !== KIND)
     throw new InputError("This is not the state of a live run.", "Name a new file for the state.", { file });
-  if (version !== VERSION) {
+  if (typeof version === "number" && version !== VERSION) {
     const problem = `This state has version ${version}, and this Headroom reads version ${VERSION}.`;
     throw new InputError(problem, "Upgrade Headroom, or name a new file for the state.", { file });
   }
@@ -58,8 +61,7 @@ export function parseState(text: string, file: string): ControlState {
     if (success) return data;
     throw new InputError("This line of the state is damaged.", "Delete it, or restore the file.", { file, line });
   };
-  const entries = lines
-    .slice(0, -1)
-    .flatMap((line, i) => (line.trim() ? checked(entrySchema, jsonOf(line), i + 2) : []));
-  return { ...checked(headerSchema, rest, 1), entries: entries as JournalEntry[] };
+  const entries = lines.map(({ value, line }) => checked(entrySchema, value, line));
+  checked(z.literal(VERSION), version, first.line);
+  return { ...checked(headerSchema, first.value, first.line), entries: entries as JournalEntry[] };
 }
