@@ -5,7 +5,7 @@ import { palette, shortNumber } from "./palette.js";
 export function heatOption({ columns, rows, values, scale }: HeatMap): EChartsCoreOption {
   const axis = {
     type: "category",
-    axisLabel: { color: palette.muted, hideOverlap: true },
+    axisLabel: { color: palette.muted, hideOverlap: true, lineHeight: 15 },
     axisTick: { show: false },
     axisLine: { show: false },
   };

@@ -49,7 +49,7 @@ function fitTexts(system: System): string[] {
     if (!fitted) return [];
     const { poles, fromHz, toHz, frame, rmsError, worstError } = fitted.quality;
     return [
-      `${name} is a vendor's table from ${fromHz} to ${toHz} Hz (${frame}), fitted with ${poles} poles to ` +
+      `${name} is a vendor's table from ${fromHz} to ${toHz} Hz (${frame}), fitted with ${counted(poles, "pole")} to ` +
         `${percent(rmsError, 3)} r.m.s. and ${percent(worstError, 3)} at worst. ` +
         (fitted.points.length > 1
           ? `It is interpolated between ${fitted.points.length} operating points.`
