@@ -85,15 +85,16 @@ export function summary(events) {
 }
 
 export const CASES = {
-  "parameters within 10%, the same at all farms": { spread: 0.1 },
+  "parameters within 10%, the same at all farms": { spread: 0.1, count: 500, seeds: [31_415, 27_182, 16_180] },
   "parameters within 10%, drawn for each farm": { spread: 0.1, isShared: false },
   "exact parameters and a spread of 0": { spread: 0 },
   "parameters within 10%, PMUs at the farms and capacitors": { spread: 0.1, pmus: PLANTS_AND_CAPACITORS },
-  "the same at another hour": { spread: 0.1, pmus: PLANTS_AND_CAPACITORS, isOtherHour: true },
-  "parameters within 10% at another hour, with the PMUs of `sso pmus`": {
+  "the same at another hour": { spread: 0.1, pmus: PLANTS_AND_CAPACITORS, isOtherHour: true, count: 100 },
+  "parameters within 10% at another hour, with two more PMUs": {
     spread: 0.1,
     pmus: PLACED,
     isOtherHour: true,
+    count: 100,
   },
   "a spread of 0, and only those PMUs' voltages and the capacitors' currents": {
     spread: 0,
@@ -104,9 +105,15 @@ export const CASES = {
 
 export default async function suite() {
   const rows = [];
-  for (const [what, options] of Object.entries(CASES)) {
-    const ours = summary(await trial({ ...options, count: 500, seed: 31_415 }));
-    rows.push({ what: `Shedding orders, 500 events: ${what}`, ours, peer: "", ratio: "" });
+  for (const [what, { seeds = [31_415], count = 300, ...options }] of Object.entries(CASES)) {
+    const events = [];
+    for (const seed of seeds) events.push(...(await trial({ ...options, count, seed })));
+    rows.push({
+      what: `Shedding orders, ${events.length} events: ${what}`,
+      ours: summary(events),
+      peer: "",
+      ratio: "",
+    });
   }
   return rows;
 }

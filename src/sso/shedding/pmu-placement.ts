@@ -53,6 +53,7 @@ interface Batch {
 const MOST_SHEDDING = 1.2;
 /** Loads and generators are drawn with this share of the standard deviations that state estimation allows them. */
 const DEPARTURE = 0.3;
+const MOST_VARIED = 150;
 const MAX_ADDED = 20;
 const EVENTS_PER_TASK = 12;
 
@@ -78,9 +79,12 @@ export const placementTask: Task<Batch, Result[]> = {
   },
 };
 
+/** Whether the events' loads and generators differ from the study's. In a larger grid, estimating them takes too long. */
+export const variesLoads = (system: System): boolean => freedomsOf(system).length <= MOST_VARIED;
+
 /**
  * Normal operation, every single outage and the catalogue's, each at a low and a high wind. Loads and generators differ
- * from the study's, as they always do, since an outage without a PMU is then much harder to find.
+ * from the study's where `variesLoads`, since an outage without a PMU is then much harder to find.
  */
 function eventsOf(system: System, seed: number): Batch["events"] {
   const { catalogue, network, normal } = system;
@@ -88,7 +92,7 @@ function eventsOf(system: System, seed: number): Batch["events"] {
     [[], ...(catalogue?.outages ?? []), ...singleOutages(network)].map((it) => [[...it].sort().join(), it]),
   );
   const [edges, random] = [windEdges(system), seededRandom(seed)];
-  const freedoms = freedomsOf(system);
+  const freedoms = variesLoads(system) ? freedomsOf(system) : [];
   const scenarios = [...outages.values()].flatMap((linesOut) =>
     [...new Set([edges[0], edges[edges.length - 1]])].map((wind) => {
       const windMs = normal.windMs.map(() =>
