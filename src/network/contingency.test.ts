@@ -35,3 +35,25 @@ test("outages on updated factors take the iterations, and give the voltages, of 
     expect(Math.max(...vm.map((it, i) => Math.abs(it - updated[n].vm[i])))).toBeLessThan(1e-12);
   });
 });
+
+test.each([false, true])(
+  "the outage of a spur (with a plant: %s) leaves the next outage as it is alone",
+  (hasPlant) => {
+    const whole = lattice();
+    const plant = { id: "spur", bus: 324, control: "voltage", vm: 1.01, pMw: 35 };
+    const network = { ...whole, generators: [...whole.generators, ...(hasPlant ? [plant] : [])] };
+    const outages = [outagesOf(network).at(-1), outagesOf(network)[8]];
+    const flow = new PowerFlow(network);
+    flow.solve();
+    const read = (solved) => [...solved.vm(), ...solved.branchPowers().map((it) => it / 100)];
+    mapOutages(flow, outages, ({ branches: [k] }) => {
+      const found = read(flow);
+      const alone = new PowerFlow({
+        ...network,
+        branches: network.branches.with(k, { ...network.branches[k], inService: false }),
+      });
+      alone.solve();
+      expect(Math.max(...read(alone).map((it, i) => Math.abs(it - found[i])))).toBeLessThan(1e-6);
+    });
+  },
+);
