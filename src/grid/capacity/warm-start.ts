@@ -38,8 +38,9 @@ export class WarmStart {
     const mw = connection.mw * sizeMw;
     const ofEarlier = a === 0 ? 0 : (mw * (mw - b)) / (a * (a - b));
     const ofLater = a === 0 ? mw / b : (mw * (mw - a)) / (b * (b - a));
-    const ofBase = 1 - ofEarlier - ofLater;
-    for (let i = 0; i < guess.length; i++) guess[i] = ofBase * base[i] + ofEarlier * earlier[i] + ofLater * later[i];
+    // As differences, which leave a slack's voltage exact however large the weights are.
+    for (let i = 0; i < guess.length; i++)
+      guess[i] = base[i] + ofEarlier * (earlier[i] - base[i]) + ofLater * (later[i] - base[i]);
     const at = 2 * this.flow.nodeOf(connection.bus);
     if (Math.abs(guess[at] - base[at]) + Math.abs(guess[at + 1] - base[at + 1]) < MAX_CHANGE) this.flow.guess(guess);
   }

@@ -24,7 +24,7 @@ export class EquationsKernel {
   readonly dependent: Float64Array;
   readonly kind: Uint8Array;
   readonly blocks: Float64Array;
-  /** By branch: see `LoadingWeights`. */
+  /** By branch: see `BranchFlows`. */
   readonly weights: Float64Array;
   readonly byPower: Uint8Array;
   /** What `kernels.loadings` and `kernels.powers` write. All three share their memory. */
