@@ -39,7 +39,7 @@ export interface Learned {
   readonly imitated: readonly boolean[];
 }
 
-const MAX_IMITATION_DAYS = 365;
+const MAX_IMITATION_DAYS = 120;
 const IMITATION_STREAM = -3;
 const DDPG_ONLY = "A peak-shaving policy has no pretraining and a fixed batch size, so those options are not used.";
 
