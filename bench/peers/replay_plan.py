@@ -1,7 +1,8 @@
 """Replays the files of `grid plan --out FOLDER` with power-grid-model, intact and in every N-1 state that was judged.
 
 It prints the extremes, the losses and the curtailed energy. It takes lines, two-winding transformers tapped on their
-high-voltage side, and bus couplers. After an outage the taps stay where the schedule has them.
+high-voltage side, and bus couplers. After an outage the taps stay where the schedule has them. With
+--problems it replays only the outages of the problems that the plan reports.
 """
 
 import csv
@@ -115,6 +116,8 @@ def replay(outage=None, tie=None):
 ties = {it["outage"]: it["tie"] for it in plan["restoredOutages"]}
 closed = [it["id"] for kind, some in dict(line=lines, transformer=trafos).items() for it, row in zip(some, data[kind]) if row["from_status"] and row["to_status"]]
 outages = [it for it in closed if it not in plan["radialOutages"]] if "--intact" not in sys.argv else []
+if "--problems" in sys.argv:
+    outages = sorted({it["outage"] for it in plan["problems"] if it["outage"]})
 states = [replay(), *(replay(it, ties.get(it)) for it in outages)]
 curtailed = -sum(values.sum() for name, values in schedules["curtailment"].items() if name.endswith("_mw")) * 8760 / steps
 extremes = {key: max(it[key] for it in states) for key in ["beyondVm", "worstUse"]}

@@ -9,6 +9,7 @@ import { withPlanner } from "../../dist/grid/planner.js";
 import { learningOf } from "../../dist/grid/settings.js";
 import { solveMilp } from "../../dist/grid/solvers/milp.js";
 import { learnPlan } from "../../dist/grid/solvers/q-learning.js";
+import { planGrid } from "../../dist/index.js";
 import { CABLE, feederProfiles, feederStudy } from "../../test/support/feeder.js";
 import { ruralStudy } from "../inputs/rural.js";
 import { headroom, peer } from "../measure.js";
@@ -64,14 +65,21 @@ export async function rural(folder, names = Object.keys(RURAL)) {
   return rows;
 }
 
-/** With cables, the restored states can be held. power-grid-model replays each of them in every step. */
+/** No measure on offer holds the restored states. power-grid-model replays those that are reported, in every step. */
 export async function restoration(folder) {
   const out = join(folder, "restoration");
-  const study = await ruralStudy(folder, { measures: { switching: true, reactive, curtailment, lines } });
-  const { figures } = plan(folder, study, "--out", out);
-  const { beyondVm, worstUse, outages } = peer("replay_plan.py", out).output;
-  const found = `${outages} outages; ${beyondVm.toFixed(5)} p.u. beyond a limit at most, loading ${worstUse.toFixed(3)}`;
-  return [{ what: "MV rural, restoration with cables", ours: figures, peer: `power-grid-model: ${found}` }];
+  const study = await ruralStudy(folder, { measures: { switching: true, reactive } });
+  const start = performance.now();
+  await planGrid(study, { workers: 1, out });
+  const seconds = (performance.now() - start) / 1000;
+  const { outages, restoredOvervoltages, restoredApart } = peer("replay_plan.py", out, "--problems").output;
+  return [
+    {
+      what: "MV rural, restoration",
+      ours: `${seconds.toFixed(1)} s`,
+      peer: `power-grid-model: ${restoredOvervoltages} overvoltages in ${outages} outages differ by ${restoredApart.toFixed(5)} of the limit`,
+    },
+  ];
 }
 
 /** All feeders are behind one station, so that they are one area. Each case runs over a full year. */

@@ -2,9 +2,10 @@ import { sum } from "../numerics/vectors.js";
 import { KIND_NAMES, kindOf, planKey } from "./measures/kinds.js";
 import { pinnedTo } from "./model/limit.js";
 import { Decomposition } from "./model/search.js";
+import { pause } from "./pause.js";
 import type { Planner } from "./planner.js";
 import { type SolvedComponents, solveMilp } from "./solvers/milp.js";
-import { type Limits, pause } from "./verify.js";
+import type { Limits } from "./verify.js";
 
 /**
  * The limits as the last AC years had them. A rating that was last read with other units is far from binding there, and so

@@ -3,12 +3,14 @@ import { KIND_NAMES, kindOf, type Measure } from "./measures/kinds.js";
 import { linearise } from "./model/linearise.js";
 import type { Found, SearchModel } from "./model/model.js";
 import { Decomposition } from "./model/search.js";
+import { pause } from "./pause.js";
 import type { Planner } from "./planner.js";
 import type { NotOffered } from "./result.js";
 import { type SolvedComponents, solveMilp } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
-import { type Checked, pause } from "./verify.js";
+import type { Checked } from "./verify.js";
 
+const STAGE = "Estimating the measures that are not on offer";
 /** An estimate needs fewer solves of the master than a plan, and rougher ones. */
 const ITERATIONS = 12;
 const GAP = 0.01;
@@ -27,6 +29,7 @@ async function estimate(
   present = Infinity,
 ): Promise<number | undefined> {
   const { around, views, solver, context } = planner;
+  await pause(context, STAGE, 0, ITERATIONS);
   const limits = [...linearise(views, offer).values()];
   const decomposition = new Decomposition({ study, around, offer, limits }, solver, {
     multipliers: [],
@@ -36,7 +39,7 @@ async function estimate(
   const solved: SolvedComponents = new Map();
   let [solves, least] = [0, -Infinity];
   const solve = async (model: SearchModel): Promise<Found> => {
-    await pause(context, "Estimating the measures that are not on offer", solves++, ITERATIONS);
+    await pause(context, STAGE, solves++, ITERATIONS);
     const found = await solveMilp(model, { gap: GAP, timeLimit: study.search.maxSeconds }, solved);
     least = found.bound ?? least;
     return found;

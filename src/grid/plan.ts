@@ -8,12 +8,13 @@ import { type Described, inRegistryOrder, kindOf, type Measure } from "./measure
 import { notAssessedBy, someOf, UNTRIED_STORAGE, untriedPlans } from "./not-assessed.js";
 import { notOfferedIn } from "./not-offered.js";
 import { Outlook } from "./outlook.js";
+import { pause } from "./pause.js";
 import { type Attempt, atRiskMwh, type Planner, withPlanner } from "./planner.js";
 import type { Alternative, GridPlan, PlannedMeasure, Stage, Staging, StorageMeasure, Upgrade } from "./result.js";
 import type { SolverName } from "./solver-names.js";
 import { type Sequence, sequenceOf, YEARS_AHEAD } from "./staging.js";
 import { EMERGENCY_LOADING, type GridStudy } from "./study.js";
-import { type Checked, measuresOf, pause, scheduleOf } from "./verify.js";
+import { type Checked, measuresOf, scheduleOf } from "./verify.js";
 
 /** A plan, and what its report and tables need beside it. */
 export interface PlannedGrid {

@@ -15,19 +15,11 @@ import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
 import { BlockSolver } from "./operation/block-solver.js";
 import { Surroundings } from "./operation/surroundings.js";
+import { pause } from "./pause.js";
 import { learningOf } from "./settings.js";
 import type { SolvedComponents } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
-import {
-  type Checked,
-  dispatched,
-  type Ground,
-  type Limits,
-  pause,
-  priced,
-  type Verification,
-  verify,
-} from "./verify.js";
+import { type Checked, dispatched, type Ground, type Limits, priced, type Verification, verify } from "./verify.js";
 import { checkTask, runSearch, type Search, searchTask } from "./work.js";
 
 /** The most plans that one search has checked by AC power flow. */

@@ -9,6 +9,7 @@ import { linearise, viewsOf } from "./model/linearise.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
+import { pause } from "./pause.js";
 import { type GridStudy, stepsOf } from "./study.js";
 
 /** A plan with its schedules and its AC check, and its costs by that check. */
@@ -62,13 +63,6 @@ const TAP_MARGIN = 0.012;
 
 /** A violation in more than this share of the steps is chronic. */
 const CHRONIC = 0.1;
-
-/** Lets the event loop draw progress and see an abort. */
-export async function pause(context: Context, stage: string, done: number, total: number): Promise<void> {
-  context.progress({ stage, done, total });
-  await new Promise((resolve) => setImmediate(resolve));
-  context.signal?.throwIfAborted();
-}
 
 export function scheduleOf(schedules: readonly Operated[], { id }: Measure): Operated | undefined {
   return schedules.find(({ measure }) => measure.id === id);
@@ -178,6 +172,7 @@ export async function verify(
       conflicting = new Set(missed.conflicting);
       break;
     }
+    await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES + settling);
     const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
     const check = areas.check(plan, schedules, watched);
     const views = viewsOf(check, limits, pass > 0 && settling > 0).filter(
