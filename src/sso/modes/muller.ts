@@ -23,8 +23,8 @@ const CONTRACTION = 0.25;
 /** Such a factor changes by this fraction between them or, if that is less, by this much for each 1/s. */
 const FAST = 1;
 const FAST_SLOPE = 3;
-/** A pole that stays unseen moves the root by about the product of the last two steps. */
-const UNSEEN = 1e-4;
+/** A root's error must be below half of |σ|, which keeps the sign of σ, and that limit lies between these, in 1/s. */
+const [LEAST_ERROR, MOST_ERROR] = [1e-4, 0.01];
 /** With this multiple of ω₀ added to s − jω₀, the pivots of a series capacitor are nearly a polynomial. */
 const OFFSET = 0.1;
 
@@ -100,6 +100,15 @@ export class Followed {
     return this.changing(a, b, 0.7 * Math.min(FAST, Math.sqrt(most)));
   }
 
+  /** How many of them are less than half as large at `a` as at `b`. A root near `a` has at most that multiplicity. */
+  vanishing({ s: near, pivots: p }: Sample, { s: far, pivots: q }: Sample): number {
+    let count = 0;
+    for (const i of this.pivots)
+      if (4 * (p[i] * p[i] + p[i + 1] * p[i + 1]) < q[i] * q[i] + q[i + 1] * q[i + 1]) count++;
+    for (const { at, power } of this.known) if (power > 0 && 4 * norm(sub(near, at)) < norm(sub(far, at))) count++;
+    return count;
+  }
+
   /** Their product at `b` over that at `a`. */
   ratio({ s: from, pivots: p }: Sample, { s: to, pivots: q }: Sample): Complex {
     let ratio = ONE;
@@ -157,7 +166,10 @@ export function rootFrom(
     // A short step alone proves nothing: a distant sample may be huge. The parabola and the secant must also agree.
     if (c && isClosingIn && abs(sub(step, secant)) < 0.1 * length) {
       const isFine = length < clamp(0.05 * Math.abs(s.re), 10 * SMALLEST_STEP, LAST_STEP);
-      if ((isFine && (followed.hasLast || length * span < UNSEEN)) || length < ROUGH * (s.re - clearOf)) return s;
+      // At a distance d from an m-fold root, the step is only d·(d/span)^(m − 1). A pole that is not followed acts as m = 2.
+      const error = isFine ? span * (length / span) ** (1 / Math.max(2, followed.vanishing(a, b))) : Infinity;
+      const isBounded = error < clamp(0.5 * Math.abs(s.re), LEAST_ERROR, MOST_ERROR);
+      if (isBounded || length < ROUGH * (s.re - clearOf)) return s;
     }
     if (abs(secant) < SMALLEST_STEP && span < 1e3 * SMALLEST_STEP) return add(a.s, secant);
     // Where one factor's zero meets another's pole, their product is rounding error. So the sample is taken beside it.
