@@ -11,12 +11,13 @@ export interface BranchingLimits {
   readonly relativeGap: number;
 }
 
-function mostFractional(integers: readonly number[], values: Float64Array): number | undefined {
+function mostFractional({ integers, lower, upper }: LinearProgram, values: Float64Array): number | undefined {
   let found: number | undefined;
   let most = INTEGRAL;
   for (const j of integers) {
     const distance = Math.abs(values[j] - Math.round(values[j]));
-    if (distance <= most) continue;
+    // A value may lie outside its bounds by the simplex's tolerance, and branching on that would change nothing.
+    if (distance <= most || values[j] < lower[j] || values[j] > upper[j]) continue;
     found = j;
     most = distance;
   }
@@ -26,7 +27,7 @@ function mostFractional(integers: readonly number[], values: Float64Array): numb
 /**
  * Depth-first branch and bound, for small programs with a tight relaxation: on those a MILP solver's presolve and cuts
  * take longer than the whole tree. `best` is the best solution below `cutoff` that it finds, and `isComplete` says
- * that the tree was searched to its end. A node for which the simplex finds no optimum counts as infeasible.
+ * that the tree was searched to its end. The search ends at a node on which the simplex gives up.
  */
 export function branchAndBound(
   simplex: DualSimplex,
@@ -34,17 +35,17 @@ export function branchAndBound(
   cutoff: number,
   { maxNodes, relativeGap }: BranchingLimits,
 ): { best?: SimplexSolution; isComplete: boolean } {
-  const { lower, upper, integers } = lp;
+  const { lower, upper } = lp;
   let best: SimplexSolution | undefined;
   let nodes = 0;
   const visit = (start?: Basis): boolean => {
     if (++nodes > maxNodes) return false;
     const solution = simplex.solve(lp, start);
-    if (!solution) return start !== undefined && !simplex.unfinished;
+    if (!solution) return start !== undefined && simplex.isInfeasible;
     const isPromising = (): boolean =>
       solution.objective + relativeGap * Math.abs(solution.objective) < (best?.objective ?? cutoff);
     if (!isPromising()) return true;
-    const j = mostFractional(integers, solution.values);
+    const j = mostFractional(lp, solution.values);
     if (j === undefined) {
       best = solution;
       return true;

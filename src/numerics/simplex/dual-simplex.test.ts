@@ -30,6 +30,7 @@ test("it finds HiGHS's optimum from any basis, even a singular one, and claims n
     const expected = highs.solve(lp);
     const found = simplex.solve(lp, run % 3 ? basis : undefined);
     counts[expected.status === "optimal" ? "optimal" : "without"]++;
+    if (simplex.isInfeasible) expect(expected.status).toBe("infeasible");
     if (!found) continue;
     counts.solved++;
     expect(expected.status).toBe("optimal");
@@ -65,6 +66,32 @@ test("branch and bound finds HiGHS's integer optimum, respects a cutoff and leav
   }
   highs.dispose();
   expect(branched).toBeGreaterThan(10);
+});
+
+test("a node on which the simplex gives up is not pruned as infeasible", () => {
+  // The optimum has x = 1 and y = 2e8, beyond the simplex's stand-in bound. The relaxation has x = 0.25.
+  const lp = new LinearProgram();
+  const x = lp.addVariables(1, { upper: 1, integer: true }).first;
+  const y = lp.addVariable(0, Infinity, -1e-6);
+  lp.addRow(
+    [
+      [y, 1],
+      [x, -2e8],
+    ],
+    -Infinity,
+    0,
+  );
+  lp.addRow(
+    [
+      [x, 1],
+      [lp.addVariable(0, 1, 220), -1],
+    ],
+    -Infinity,
+    0.25,
+  );
+  const { best, isComplete } = branchAndBound(new DualSimplex(), lp, Infinity, { maxNodes: 10, relativeGap: 0 });
+  expect(best.values[x]).toBe(0);
+  expect(isComplete).toBe(false);
 });
 
 /** Two stores and a ramping generator under one peak, whose dense column leaves a large nucleus to factorise. */

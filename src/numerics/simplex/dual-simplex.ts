@@ -57,7 +57,7 @@ class Tableau {
   }
 
   /** Pivots until a basis is primal and dual feasible, by values that are computed afresh. */
-  optimise(): "optimal" | "unfinished" | "failed" {
+  optimise(): "optimal" | "infeasible" | "unfinished" | "failed" {
     const { form, inverse } = this;
     for (let round = 0, dense = 0; round < MAX_FACTORISATIONS && dense < MAX_DENSE_ROUNDS; round++) {
       this.factoriser.factorise();
@@ -68,8 +68,13 @@ class Tableau {
       const before = inverse.work;
       const budget = before + WORK_PER_FACTORISATION * (form.n + form.m);
       let pivots = 0;
-      for (; row >= 0 && inverse.work < budget && this.pivot(row); row = this.leavingRow()) pivots++;
-      if (pivots === 0) return "failed";
+      for (; row >= 0 && inverse.work < budget; row = this.leavingRow(), pivots++) {
+        const outcome = this.pivot(row);
+        if (outcome === "pivoted") continue;
+        // Only fresh factors are trusted to show that no pivot exists.
+        if (pivots === 0) return outcome;
+        break;
+      }
       if (row < 0 && this.recompute() && this.leavingRow() < 0) return "optimal";
       if (inverse.work - before > DENSE_WORK * pivots) dense++;
     }
@@ -176,8 +181,8 @@ class Tableau {
     return -1;
   }
 
-  /** Takes the variable of `row` to the bound that it violates. Returns false if no variable can safely enter. */
-  private pivot(row: number): boolean {
+  /** Takes the variable of `row` to the bound that it violates. It fails if the pivot is inaccurate. */
+  private pivot(row: number): "pivoted" | "infeasible" | "failed" {
     const { form, head, x, vector, inverse, pivotRow } = this;
     const leaving = head[row];
     const sign = x[row] > form.upper[leaving] ? 1 : -1;
@@ -189,7 +194,7 @@ class Tableau {
     this.weights[row] = vector.squaredNorm();
     vector.clear();
     const entering = pivotRow.entering(sign * (x[row] - bound), vector);
-    if (entering < 0) return false;
+    if (entering < 0) return "infeasible";
     if (vector.count > 0) {
       inverse.solve(vector);
       this.move(1, 0);
@@ -200,7 +205,7 @@ class Tableau {
     inverse.solve(vector);
     const pivot = vector.values[row];
     const disagreement = Math.abs(sign * pivot - pivotRow.alpha.values[entering]);
-    if (!(disagreement <= PIVOT_AGREEMENT * Math.abs(pivot) && Math.abs(pivot) > LEAST_PIVOT / 2)) return false;
+    if (!(disagreement <= PIVOT_AGREEMENT * Math.abs(pivot) && Math.abs(pivot) > LEAST_PIVOT / 2)) return "failed";
     this.reduced[leaving] = -sign * pivotRow.step(entering);
     const step = (x[row] - bound) / pivot;
     const weight = this.weights[row] / (pivot * pivot);
@@ -212,7 +217,7 @@ class Tableau {
     form.status[entering] = BASIC;
     form.status[leaving] = form.nonbasic(leaving, -sign);
     this.offer(row);
-    return true;
+    return "pivoted";
   }
 
   /** x ← x − step × `vector`, with the Devex update for an entering variable of the given `weight`. */
@@ -253,12 +258,15 @@ function meetsRows({ n, m, byRow: { starts, columns, factors } }: StandardForm, 
 export class DualSimplex {
   /** The basis that the last solve had reached, if it gave up on a program that is too dense or takes too many pivots. */
   unfinished?: Basis;
+  /** Whether the last solve showed that no solution lies within the stand-in bounds, as opposed to giving up. */
+  isInfeasible = false;
   private tableau = new Tableau({ rows: 0, columns: 0, entries: 0 });
 
   /** An optimum whose rows, bounds and reduced costs have been checked; undefined if it finds none. Integers are relaxed. */
   solve(lp: LinearProgram, start?: Basis, withReducedCosts = false): SimplexSolution | undefined {
     const tableau = this.fit(lp.rowLower.length, lp.cost.length, lp.matrix.columns.length);
-    const outcome = tableau.form.load(lp, start) ? tableau.optimise() : "failed";
+    const outcome = tableau.form.load(lp, start) ? tableau.optimise() : "infeasible";
+    this.isInfeasible = outcome === "infeasible";
     this.unfinished = outcome === "unfinished" ? tableau.form.basis() : undefined;
     const solution = outcome === "optimal" ? tableau.solution() : undefined;
     if (!solution || !withReducedCosts) return solution;
