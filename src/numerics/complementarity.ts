@@ -30,6 +30,8 @@ export function violatesComplementarity(
 export interface ZeroFixing {
   readonly variables: readonly number[];
   readonly penalty?: number;
+  /** The other side's, while the choice may still be reversed. */
+  readonly open?: readonly number[];
 }
 
 /** Adds Σ either / its limit + Σ or / its limit ≤ 1 in step `t`: the convex hull of the pair's two sides. */
@@ -59,7 +61,10 @@ export function sumUpRounding(
     if (isMixed) owed += first / (first + second);
     const keepsEither = isMixed ? owed >= 0.5 : first >= second;
     if (isMixed && keepsEither) owed--;
-    return { variables: (keepsEither ? or : either).map((block) => block.first + t), penalty };
+    const [open, variables] = (keepsEither ? [either, or] : [or, either]).map((side) =>
+      side.map((block) => block.first + t),
+    );
+    return { variables, penalty, open };
   });
 }
 
@@ -68,6 +73,22 @@ export function fixToZero(lp: LinearProgram, { variables, penalty }: ZeroFixing)
     if (penalty === undefined) lp.upper[variable] = 0;
     else lp.cost[variable] += penalty;
   }
+}
+
+/**
+ * Reverses, once each, the penalised `fixings` whose open side the solution does not use, as where rounding chose a side
+ * that is out of reach. The solution then costs no more than before. Returns whether there were any.
+ */
+export function reverseUnused(lp: LinearProgram, fixings: ZeroFixing[], values: ArrayLike<number>): boolean {
+  let hasReversed = false;
+  for (const [i, { variables, penalty, open }] of fixings.entries()) {
+    if (penalty === undefined || !open || open.some((j) => values[j] > ZERO)) continue;
+    fixToZero(lp, { variables, penalty: -penalty });
+    fixings[i] = { variables: open, penalty };
+    fixToZero(lp, fixings[i]);
+    hasReversed = true;
+  }
+  return hasReversed;
 }
 
 /**

@@ -4,6 +4,7 @@ import {
   type ComplementaryPair,
   enforceComplementarity,
   fixToZero,
+  reverseUnused,
   sumUpRounding,
   violatesComplementarity,
   type ZeroFixing,
@@ -109,7 +110,8 @@ export async function runOneWay(
         closed.push(fixing);
       }
     }
-    latest = solver.solve(lp, latest.basis);
+    do latest = solver.solve(lp, latest.basis);
+    while (reverseUnused(lp, closed, latest.values));
     found = violationsIn(pairs, latest.values, 0, window.steps);
   }
   return { ...latest, closed, bound: tightened.objective };

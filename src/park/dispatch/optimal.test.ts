@@ -217,3 +217,14 @@ test("at a price that is always negative, rounding comes within its stated gap o
   expect(cost - integerGap * site.years).toBeLessThanOrEqual(best + 1e-3);
   expect(cost).toBeLessThan(best + 0.1 * 1000);
 });
+
+test("rounding does not start a generator to export at a loss, where export pays more than import costs", async () => {
+  const { cost } = await optimal({
+    series: { load: flat(24 * 7, 50) },
+    tariff: { energy: 0.1, exportPrice: 0.45 },
+    generators: [{ minKw: 20, maxKw: 100, costPerKwh: 1, switching: {} }],
+    storage: [{ energyKwh: 1, powerKw: 60, costPerKwh: 0.01 }],
+  });
+  // The battery is too small to reach export and the generator too dear, so the load is simply bought.
+  expect(cost).toBeCloseTo(24 * 7 * 50 * 0.1, 0);
+});
