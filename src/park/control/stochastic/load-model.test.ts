@@ -1,15 +1,13 @@
 import { expect, test } from "vitest";
-import { series, smallStudy } from "../../../../test/support/park.js";
+import { series, smallSite } from "../../../../test/support/park.js";
 import { seededRandom } from "../../../numerics/random.js";
-import { buildSite } from "../../build-site.js";
 import { AnalogueDays } from "./analogue-days.js";
 import { ClockHours } from "./clock-hours.js";
 import { LoadModel } from "./load-model.js";
 
 /** The model's forecast for the hour `lead` later, from the first step of each hour. */
 function forecasts(keys, lead) {
-  const { study, timeline } = smallStudy({ start: "2022-01-03T00:00", tariff: { energy: 1 }, ...keys });
-  const hours = new ClockHours(buildSite(study, timeline));
+  const hours = new ClockHours(smallSite(keys));
   const model = new LoadModel();
   const issued = [];
   for (let t = 0; hours.of[t] + lead < hours.count; t++) {
@@ -28,6 +26,18 @@ test("the spread of the forecast is that of a load's known noise", () => {
   // The noise alone gives √(2π) × E[max(0, e)] = 3.76 kW, and no forecast can do better.
   expect(sigmaKw).toBeGreaterThan(3.6);
   expect(sigmaKw).toBeLessThan(4.7);
+});
+
+test("an hour that the user's forecast covers only in part is forecast without it", () => {
+  const load = series(96 * 3, () => 500);
+  const partial = load.map((kw, t) => (t > 200 && t < 210 ? kw : Number.NaN));
+  const hours = new ClockHours({ ...smallSite({ stepMinutes: 15, series: { load } }), forecasts: { loadKw: partial } });
+  const model = new LoadModel();
+  for (let t = 0; t < load.length; t++) {
+    model.observe(hours, t);
+    expect(model.forecast(hours, hours.of[t], 0)).toMatchObject({ meanKw: 500, swingKw: 0, noiseKw: 0 });
+    model.complete(hours, t);
+  }
 });
 
 test("a dull morning lowers the afternoon's solar forecast and leaves the night's load alone", () => {

@@ -1,4 +1,3 @@
-import type { Site } from "../../site.js";
 import { netLoadKw } from "../../window.js";
 import { type ClockHours, SLOTS } from "./clock-hours.js";
 import { RunningMeans } from "./profile.js";
@@ -9,21 +8,19 @@ const SHAPE_RATE = 0.07;
 const SHAPE_PRIOR_DAYS = 3;
 const MAX_STEPS = 60;
 
-/** The part of step `t`'s net load that the user has forecast. */
-function givenKw({ forecasts }: Site, t: number): number {
-  return (forecasts?.loadKw?.[t] || 0) - (forecasts?.renewableKw?.[t] || 0);
+/** A series' excess in step `t` over its hour's mean; 0 unless it covers the whole hour. */
+function offsetIn(hours: ClockHours, series: Float64Array | undefined, t: number): number {
+  return (series && series[t] - hours.mean(series, hours.of[t])) || 0;
+}
+
+/** The excess of step `t`'s net load over its hour's mean, as far as the user has forecast it. */
+function givenOffsetKw(hours: ClockHours, t: number): number {
+  const { forecasts } = hours.site;
+  return forecasts ? offsetIn(hours, forecasts.loadKw, t) - offsetIn(hours, forecasts.renewableKw, t) : 0;
 }
 
 function givenSwingKw(hours: ClockHours, h: number): number {
-  return hours.site.forecasts ? hours.swing((t) => givenKw(hours.site, t), h) : 0;
-}
-
-function givenOffsetKw({ site, edges, of }: ClockHours, t: number): number {
-  if (!site.forecasts) return 0;
-  const [first, end] = [edges[of[t]], edges[of[t] + 1]];
-  let totalKw = 0;
-  for (let step = first; step < end; step++) totalKw += givenKw(site, step);
-  return givenKw(site, t) - totalKw / (end - first);
+  return hours.site.forecasts ? hours.swing((t) => givenOffsetKw(hours, t), h) : 0;
 }
 
 function cellOf({ slots, edges, of }: ClockHours, t: number): number {
@@ -42,7 +39,7 @@ export class WithinHour {
     const netKw = (t: number): number => netLoadKw(site.data, t);
     const swingKw = hours.swing(netKw, h);
     this.swing.add(slots[h], swingKw - givenSwingKw(hours, h));
-    this.noise.add(slots[h], site.forecasts ? hours.swing((t) => netKw(t) - givenKw(site, t), h) : swingKw);
+    this.noise.add(slots[h], site.forecasts ? hours.swing((t) => netKw(t) - givenOffsetKw(hours, t), h) : swingKw);
     for (let t = edges[h]; t < edges[h + 1]; t++)
       this.shape.add(cellOf(hours, t), netKw(t) - meanKw - givenOffsetKw(hours, t));
   }
