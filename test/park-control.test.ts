@@ -224,6 +224,26 @@ test.each([
   expect(await importsKw()).toBeLessThanOrEqual(190);
 });
 
+test("earlier peaks that come in the middle of a run keep its steps, and a restart gives the same orders", async () => {
+  const ratcheted = {
+    ...batteryOnly,
+    tariff: { energy: THREE_RATES, demand: [{ price: 30, ratchet: { share: 0.8 } }] },
+  };
+  const at = (t) => ({ ...measured(t), ...(t === 3 && { earlierPeaks: [{ month: "2021-06", peakKw: 250 }] }) });
+  const options = { controller: "mpc", state: newState() };
+  const steady = await openParkControl(ratcheted, { controller: "mpc" });
+  for (const hours of [
+    [0, 1, 2, 3],
+    [4, 5, 6],
+  ]) {
+    const restarted = await openParkControl(ratcheted, options);
+    for (const t of hours) expect(restarted.step(at(t))).toEqual(steady.step(at(t)));
+    restarted.close();
+  }
+  steady.close();
+  expect(readFileSync(options.state, "utf8").trim().split("\n")).toHaveLength(1 + 7);
+});
+
 test("the command answers line by line, and goes on after it is killed", async () => {
   const state = newState();
   const path = join(scratch({ "study.yaml": JSON.stringify(batteryOnly) }), "study.yaml");

@@ -80,7 +80,7 @@ export class LiveRun implements Journal {
     if (t < next) return this.passed(live, t);
     if (measurement.earlierPeaks && !this.isRenewed) {
       // The study's own calendar has no months before its first.
-      this.rebuild({ isRenewed: true, entries: this.entries });
+      this.renew(minute);
       return this.step(measurement);
     }
     this.live = live;
@@ -156,6 +156,7 @@ export class LiveRun implements Journal {
 
   private renew(minute: number): void {
     const entries = this.recent(this.entries, minute);
+    if (entries.length === 0) return void this.rebuild({ isRenewed: true, entries });
     const { measurement } = entries[0];
     const storedKwh = { ...this.storedKwh[this.entries.length - entries.length], ...measurement.storedKwh };
     this.rebuild({
