@@ -68,30 +68,14 @@ test("branch and bound finds HiGHS's integer optimum, respects a cutoff and leav
   expect(branched).toBeGreaterThan(10);
 });
 
-test("a node on which the simplex gives up is not pruned as infeasible", () => {
-  // The optimum has x = 1 and y = 2e8, beyond the simplex's stand-in bound. The relaxation has x = 0.25.
+test("an infeasible node is pruned, but one on which the simplex gives up is not", () => {
   const lp = new LinearProgram();
-  const x = lp.addVariables(1, { upper: 1, integer: true }).first;
-  const y = lp.addVariable(0, Infinity, -1e-6);
-  lp.addRow(
-    [
-      [y, 1],
-      [x, -2e8],
-    ],
-    -Infinity,
-    0,
-  );
-  lp.addRow(
-    [
-      [x, 1],
-      [lp.addVariable(0, 1, 220), -1],
-    ],
-    -Infinity,
-    0.25,
-  );
-  const { best, isComplete } = branchAndBound(new DualSimplex(), lp, Infinity, { maxNodes: 10, relativeGap: 0 });
-  expect(best.values[x]).toBe(0);
-  expect(isComplete).toBe(false);
+  const x = lp.addVariables(1, { upper: 1, cost: -1, integer: true });
+  lp.addRows(1, [{ block: x, factor: 1 }], { upper: 0.25 });
+  const [simplex, limits] = [new DualSimplex(), { maxNodes: 10, relativeGap: 0 }];
+  expect(branchAndBound(simplex, lp, Infinity, limits).isComplete).toBe(true);
+  const givingUp = { isInfeasible: false, solve: (node, start) => (start ? undefined : simplex.solve(node)) };
+  expect(branchAndBound(givingUp, lp, Infinity, limits).isComplete).toBe(false);
 });
 
 /** Two stores and a ramping generator under one peak, whose dense column leaves a large nucleus to factorise. */
