@@ -34,11 +34,12 @@ export class CheckedAreas {
     return this.keysOf(plan).map((key) => this.held.get(key));
   }
 
-  /** Keeps the `schedules` of every area but the `open` ones. */
+  /** Keeps the `schedules` of every area but the `open` ones, which are dispatched anew even if they held before. */
   keep(plan: Plan, schedules: readonly Operated[], open: ReadonlySet<number>): void {
     for (const [a, key] of this.keysOf(plan).entries()) {
       const own = schedules.filter(({ measure }) => this.areaOf(measure.bus) === a);
-      if (!open.has(a)) this.held.set(key, own);
+      if (open.has(a)) this.held.delete(key);
+      else this.held.set(key, own);
     }
   }
 
