@@ -12,6 +12,7 @@ import { hostingCapacity } from "../src/grid/capacity/capacity.js";
 import { PowerFlow, solvePowerFlow } from "../src/network/power-flow.js";
 import { violationFinder } from "../src/network/violations.js";
 import { bisect } from "../src/numerics/bisect.js";
+import { seededRandom } from "../src/numerics/random.js";
 import { sum } from "../src/numerics/vectors.js";
 import { reference, referenceData } from "./support/cli.js";
 import { exampleText, serve } from "./support/server.js";
@@ -178,6 +179,27 @@ describe("hosting capacity of one state", () => {
     expect(restored.loadLimit).toMatchObject({ tie: "tie" });
   });
 
+  // Without ratings, trials reach the nose of the PV curve, and a start from there can end on another solution.
+  test.each([
+    [37, 1, 5],
+    [56, 1, 3],
+    [44, 2, 4],
+  ])("a trial near voltage collapse does not mislead later ones (ring %i, %i steps)", async (seed, steps, bus) => {
+    const random = seededRandom(seed);
+    const ids = Array.from({ length: 12 }, (_, id) => id);
+    const line = (from, to) => ({ from, to, rOhm: 1 + 3 * random.uniform(), xOhm: 2 + 12 * random.uniform() });
+    const network = networkFrom({
+      buses: ids.map((id) => ({ id, kv: 110, minVm: 0.95, maxVm: 1.05 })),
+      lines: [...ids.map((id) => line(id, (id + 1) % 12)), line(0, 6), line(3, 9)],
+      loads: ids.map((bus) => ({ bus, pMw: 5, qMvar: 1 })),
+      generators: ids.filter((bus) => bus % 6 !== 5).map((bus) => ({ bus, vm: 1, pMw: 5, slack: bus === 0 })),
+    });
+    const { buses } = await hostingCapacity([{ network, series: [], steps }], { n1: true }, inlineContext());
+    const outages = network.branches.map((out) => network.branches.filter((it) => it !== out));
+    const holdsN1 = (mw) => outages.every((branches) => holds({ ...network, branches }, bus, mw));
+    expect([1, 1.002].map((factor) => holdsN1(factor * buses[bus].loadMw))).toEqual([true, false]);
+  });
+
   test.each([0, 1])("screened outages give the capacities of solving every one (lattice %i)", async (variant) => {
     const ids = Array.from({ length: 30 }, (_, id) => id);
     const line = (from, to) => ({
@@ -194,9 +216,9 @@ describe("hosting capacity of one state", () => {
       generators: [8, 11, 25, 31].map((bus) => ({ bus, vm: 1.02, pMw: 40, slack: bus === 8 })),
     });
     const [exact, screened] = await Promise.all(
-      [true, false].map((allOutages) => capacity(network, { n1: true, allOutages, screenAbove: 0 })),
+      [undefined, true].map((screenOutages) => capacity(network, { n1: true, screenOutages })),
     );
-    expect([exact, screened].map(({ notAssessed }) => /screening/.test(notAssessed.join()))).toEqual([false, true]);
+    expect([exact, screened].map(({ notAssessed }) => /screenOutages/.test(notAssessed.join()))).toEqual([false, true]);
     const sizes = ({ buses }) => buses.flatMap((it) => (it.loadMw === null ? [] : [it.loadMw, it.generationMw]));
     expect(Math.min(...sizes(exact))).toBeGreaterThan(1);
     expect(sizes(screened).map((mw, n) => mw / sizes(exact)[n])).toEqual(sizes(exact).map(() => expect.closeTo(1, 3)));

@@ -17,7 +17,7 @@ import { tables } from "./tables.js";
 
 type Flags = Pick<
   CapacityOptions,
-  "n1" | "allOutages" | "restore" | "ties" | "regulate" | "qLimits" | "powerFactor" | "worsening"
+  "n1" | "screenOutages" | "restore" | "ties" | "regulate" | "qLimits" | "powerFactor" | "worsening"
 >;
 
 export interface CapacityRequest extends Flags, Invocation {
@@ -98,11 +98,22 @@ export const gridCapacityJob: Job<CapacityRequest, CapacityResult> = async (requ
       : await loadState(source, request, context);
   const { cases, study } = loaded;
   const [{ network }] = cases;
-  const { allOutages, ties, regulate, powerFactor, worsening, spell } = request;
+  const { screenOutages, ties, regulate, powerFactor, worsening, spell } = request;
   const buses = request.buses?.map((id) => network.buses[findBusOrName(network, id) ?? -1]?.id ?? id);
   const restore = request.restore || ties !== undefined;
   const n1 = request.n1 || restore || loaded.options.n1;
-  const options = { buses, allOutages, ties, regulate, powerFactor, worsening, spell, ...loaded.options, n1, restore };
+  const options = {
+    buses,
+    screenOutages,
+    ties,
+    regulate,
+    powerFactor,
+    worsening,
+    spell,
+    ...loaded.options,
+    n1,
+    restore,
+  };
   const queue =
     request.requests &&
     (await (await import("../../formats/capacity/requests.js")).readRequests(request.requests, network));

@@ -91,7 +91,11 @@ export const GRID_COMMANDS = {
         file: true,
       }),
       n1: option(toggle, "N-1", "The capacity must also hold after each single outage."),
-      allOutages: option(toggle, "No screening", "With N-1 on a large network: solves every outage for every bus."),
+      screenOutages: option(
+        toggle,
+        "Screen outages",
+        "With N-1: much faster on a large network, but a capacity can be too high.",
+      ),
       restore: option(toggle, "Restore", "With N-1: and after the best tie has restored supply."),
       ties,
       requests: option(

@@ -50,7 +50,7 @@ function notAssessed(
   return [
     !n1 && `outages, which need ${spell("n1")}`,
     n1 && !restore && tiesOf(network).length > 0 && `the network after restoration, which needs ${spell("restore")}`,
-    screened && `an AC solution of the outages that LODF screening rules out, which needs ${spell("allOutages")}`,
+    screened && `the outages that ${spell("screenOutages")} ruled out by an estimate, which may bind sooner`,
     unsolved.length > 0 && `${counted(unsolved.length, "outage")} without a solution (${someIds(unsolved, 4)})`,
     ...notAssessedIn(network, { ...options, spell, failedSteps, outages: n1 ? [] : undefined }),
     balancing.some((it) => (it.maxMw ?? it.minMw ?? it.maxMvar ?? it.minMvar) !== undefined) &&

@@ -6,7 +6,7 @@ import { type BusSeries, bindSeries } from "../../network/series.js";
 import type { PowerFlowOptions } from "../../network/solver.js";
 import { clamp, minimum } from "../../numerics/vectors.js";
 import { Constraints, type StudyLimits } from "./constraints.js";
-import { WarmStart } from "./warm-start.js";
+import { MAX_CHANGE, WarmStart } from "./warm-start.js";
 
 /** A network with its injections over time. Without series it has one step: the state in its file. */
 export interface OperatingCase {
@@ -74,6 +74,8 @@ export class OperatingStates {
   readonly tapStep: number;
   /** Makes the next solve start from a base-case solution. */
   restart = (): void => {};
+  /** The node voltages of that solution. */
+  private restartVoltage = new Float64Array();
   /** Only for a single state in which no tap or shunt moves. */
   private warmStart: WarmStart | undefined;
   private readonly setStep: (step: number) => void;
@@ -114,7 +116,8 @@ export class OperatingStates {
         await pace(0);
         continue;
       }
-      if (this.failedSteps.length === step) this.restart = flow.checkpoint();
+      if (this.failedSteps.length === step)
+        [this.restart, this.restartVoltage] = [flow.checkpoint(), flow.voltage().slice()];
       if (this.steps === 1 && !this.regulates) this.warmStart = new WarmStart(flow);
       constraints.read(x);
       for (let i = 0; i < x.length; i++) base[i][step] = x[i] = Math.fround(x[i]);
@@ -187,14 +190,22 @@ export class OperatingStates {
     const converged = flow.solve(held !== undefined);
     if (converged) {
       this.constraints.read(x);
-      warmStart?.record(connection, sizeMw);
       onSolved?.(flow);
     }
+    const isSafeStart = converged && this.isSafeStart();
+    if (isSafeStart) warmStart?.record(connection, sizeMw);
     if (this.regulates) this.reached = this.presentPositions();
     generationMw[bus] = ownMw;
     generationMvar[bus] = ownMvar;
-    if (!converged || this.constraints.lowestVm < LOW_VM) this.restart();
+    if (!isSafeStart) this.restart();
     return converged;
+  }
+
+  /** Whether the next solve may start from the present solution and its factors. Near the nose of the PV curve it may not. */
+  private isSafeStart(): boolean {
+    const [voltage, base] = [this.flow.voltage(), this.restartVoltage];
+    for (let i = 0; i < base.length; i++) if (Math.abs(voltage[i] - base[i]) > MAX_CHANGE) return false;
+    return this.constraints.lowestVm >= LOW_VM;
   }
 
   private presentPositions(): Positions {

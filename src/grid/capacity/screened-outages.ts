@@ -9,8 +9,6 @@ import type { CapacityOptions } from "./options.js";
 import { OutageScreen } from "./outage-screen.js";
 import { CapacitySearch } from "./search.js";
 
-/** Connections times outages times buses. Up to this, solving every outage with every connection takes about a minute. */
-const MAX_UNSCREENED_WORK = 3e8;
 /** Screening an outage costs as much as solving it for this many connections. */
 const MIN_SCREENED = 8;
 /** The connections whose effects are held at once take no more than this. */
@@ -18,10 +16,9 @@ const BATCH_BYTES = 256 * 2 ** 20;
 
 /** Whether the outages of a case are screened for so many connections, and not solved with each. */
 export function isScreened(base: OperatingCase, connections: number, options: CapacityOptions): boolean {
-  const { buses, branches } = base.network;
-  const { allOutages, restore, regulate, maxAngleDeg, screenAbove = MAX_UNSCREENED_WORK } = options;
-  if (allOutages || restore || regulate || maxAngleDeg !== undefined || stepsIn(base) > 1) return false;
-  return connections >= MIN_SCREENED && connections * branches.length * buses.length > screenAbove;
+  const { screenOutages = false, restore, regulate, maxAngleDeg } = options;
+  if (restore || regulate || maxAngleDeg !== undefined || stepsIn(base) > 1) return false;
+  return screenOutages && connections >= MIN_SCREENED;
 }
 
 /** `applyOutages` for a single state, with an AC solution only where `OutageScreen` cannot rule a violation out. */
@@ -57,7 +54,11 @@ export async function applyScreenedOutages(
       await solveOutage(outage);
       const isCritical = states.isSolved(0) && sizesMw.some(Boolean) ? screen.critical(outage, sizesMw) : undefined;
       const critical = batch.filter(
-        ({ connection }, n) => isCritical?.[n] !== 0 || states.flow.supplyOf(connection.bus) === "island",
+        ({ connection, firm }, n) =>
+          isCritical?.[n] !== 0 ||
+          // Sensitivities say nothing of the distance to voltage collapse.
+          firm.binding?.kind === "convergence" ||
+          states.flow.supplyOf(connection.bus) === "island",
       );
       const topology = { search: new CapacitySearch(states), lostSlack: hasLostSlack(states.flow) };
       if (!(await applyOutage(outage, [topology], critical, options, pace))) unsolved.add(outage.id);

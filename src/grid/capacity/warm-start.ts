@@ -1,8 +1,8 @@
 import type { PowerFlow } from "../../network/power-flow.js";
 import type { Connection } from "./operating-states.js";
 
-/** A prediction that moves the connection's voltage by more than this, in p.u., is no better a start than the last solution. */
-const MAX_CHANGE = 0.5;
+/** Voltage phasors that are further than this from the base case, in p.u., may lead Newton's method to another solution. */
+export const MAX_CHANGE = 0.5;
 
 /**
  * Starts each power flow of a search from predicted voltages: those on the parabola through the base case and the last two
@@ -42,10 +42,11 @@ export class WarmStart {
     for (let i = 0; i < guess.length; i++)
       guess[i] = base[i] + ofEarlier * (earlier[i] - base[i]) + ofLater * (later[i] - base[i]);
     const at = 2 * this.flow.nodeOf(connection.bus);
-    if (Math.abs(guess[at] - base[at]) + Math.abs(guess[at + 1] - base[at + 1]) < MAX_CHANGE) this.flow.guess(guess);
+    const isNear = Math.abs(guess[at] - base[at]) + Math.abs(guess[at + 1] - base[at + 1]) < MAX_CHANGE;
+    this.flow.guess(isNear ? guess : base);
   }
 
-  /** To be called when that solve has converged. */
+  /** To be called when that solve has converged to a solution that is a safe start. */
   record(connection: Connection, sizeMw: number): void {
     const mw = connection.mw * sizeMw;
     if (mw === 0 || mw === this.laterMw) return;
