@@ -12,8 +12,6 @@ const MAX_ASTRAY = 5;
 /** In 1/s. The iteration converges so fast that the error after a last step of this size is far smaller. */
 const LAST_STEP = 0.005;
 const SMALLEST_STEP = 1e-6;
-/** A rough root's last step is at most this fraction of its distance from the line that it must be clear of. */
-const ROUGH = 0.25;
 const LONGEST_STEP = 50;
 /** A sample lies this fraction of the step away from the estimated root. */
 const BESIDE = 1e-3;
@@ -120,20 +118,12 @@ export class Followed {
   }
 }
 
-/** Values of σ that shorten a search. */
-export interface Shortcuts {
-  /** A root well to the right of this is found only roughly. */
-  readonly clearOf?: number;
-  /** The search is given up if it stays to the left of this. */
-  readonly floor?: number;
-}
-
-/** A root, from two samples. */
+/** A root, from two samples. The search is given up if σ stays below `floor`. */
 export function rootFrom(
   f: Characteristic,
   followed: Followed,
   first: readonly [Sample, Sample],
-  { clearOf = Infinity, floor = OVERDAMPED_SIGMA }: Shortcuts = {},
+  floor = OVERDAMPED_SIGMA,
 ): Complex | undefined {
   let [a, b] = first;
   let c: Sample | undefined;
@@ -168,8 +158,7 @@ export function rootFrom(
       const isFine = length < clamp(0.05 * Math.abs(s.re), 10 * SMALLEST_STEP, LAST_STEP);
       // At a distance d from an m-fold root, the step is only d·(d/span)^(m − 1). A pole that is not followed acts as m = 2.
       const error = isFine ? span * (length / span) ** (1 / Math.max(2, followed.vanishing(a, b))) : Infinity;
-      const isBounded = error < clamp(0.5 * Math.abs(s.re), LEAST_ERROR, MOST_ERROR);
-      if (isBounded || length < ROUGH * (s.re - clearOf)) return s;
+      if (error < clamp(0.5 * Math.abs(s.re), LEAST_ERROR, MOST_ERROR)) return s;
     }
     if (abs(secant) < SMALLEST_STEP && span < 1e3 * SMALLEST_STEP) return add(a.s, secant);
     // Where one factor's zero meets another's pole, their product is rounding error. So the sample is taken beside it.
@@ -184,13 +173,13 @@ export function rootNear(
   f: Characteristic,
   guess: Complex,
   spread: number,
-  shortcuts?: Shortcuts,
+  floor?: number,
   followed?: Followed,
 ): Complex | undefined {
   return f.transient(() => {
     const [a, b] = [f.sample(guess), f.sample(add(guess, complex(spread, spread)))];
-    if (followed) return rootFrom(f, followed, [a, b], shortcuts);
+    if (followed) return rootFrom(f, followed, [a, b], floor);
     const isResonance = f.matrix.trailing > 0 && f.poles.length === 0 && guess.im > f.matrix.omega0 / 6;
-    return rootFrom(f, isResonance ? new Followed(f).resonances() : new Followed(f).fastest(a, b), [a, b], shortcuts);
+    return rootFrom(f, isResonance ? new Followed(f).resonances() : new Followed(f).fastest(a, b), [a, b], floor);
   });
 }

@@ -109,7 +109,7 @@ export class RootSearch {
     floor?: number,
     followed = new Followed(this.f).fastest(from, to),
   ): Complex | undefined {
-    return this.f.transient(() => rootFrom(this.f, followed, [from, to], { floor }));
+    return this.f.transient(() => rootFrom(this.f, followed, [from, to], floor));
   }
 
   /** With few capacitors, finding their resonances first costs less than resolving the contour beside each. */
@@ -149,7 +149,7 @@ export class RootSearch {
     const start = add(near, polar(0.02 * abs(near), k));
     for (let found = -1; found < f.roots.length; ) {
       found = f.roots.length;
-      yield rootNear(f, start, 2 * BESIDE, { floor }, new Followed(f).all());
+      yield rootNear(f, start, 2 * BESIDE, floor, new Followed(f).all());
     }
   }
 
@@ -170,7 +170,7 @@ export class RootSearch {
       const chain = chainOf(pivot, parents);
       const changes = contour.segments.map((it) => logChange(it, chain));
       const { zero } = enclosedZero(contour.segments, changes, crossing.to.s.im, f.matrix.omega0);
-      yield rootNear(f, complex(Math.max(left, zero.re), zero.im), SPREAD, { floor }, new Followed(f).chain(chain));
+      yield rootNear(f, complex(Math.max(left, zero.re), zero.im), SPREAD, floor, new Followed(f).chain(chain));
     }
     for (const { pivot, crossing } of likely) yield fromPivot(pivot, crossing);
     let [next, integrated] = [0, -1];
@@ -178,7 +178,7 @@ export class RootSearch {
       while (integrated < f.roots.length) {
         integrated = f.roots.length;
         if (contour.missed() % 2 === 1) yield realRoot(f, 0);
-        for (const guess of this.integrals(contour, left)) yield rootNear(f, guess, SPREAD, { floor });
+        for (const guess of this.integrals(contour, left)) yield rootNear(f, guess, SPREAD, floor);
       }
       if (k % 8 === 3) yield realRoot(f, (k * 0.618_034) % 1);
       yield* this.inClusters(k, left);
@@ -191,13 +191,13 @@ export class RootSearch {
         yield this.from(segment, floor);
       }
       // To the right of the cluster of damped modes, a growing one is the nearest root.
-      if (k <= PROBES && first === contour) yield rootNear(f, probe(k), 0.2, { floor });
+      if (k <= PROBES && first === contour) yield rootNear(f, probe(k), 0.2, floor);
       if (next < winding.length) yield fromPivot(winding[next++].pivot);
       // Irrational steps spread further starts evenly over the path's samples, and over the distance right of them.
       const { s } = contour.segments[Math.floor(((k * 0.618_034) % 1) * contour.segments.length)].to;
       const nearest = Math.min(1, 0.01 * Math.max(1, s.im), Math.abs(s.im - f.matrix.omega0) + BESIDE);
       const depth = nearest * ((first === contour ? FARTHEST : -left) / nearest) ** ((k * 0.414_214) % 1);
-      yield rootNear(f, add(s, complex(depth)), 0.02 * depth, { floor });
+      yield rootNear(f, add(s, complex(depth)), 0.02 * depth, floor);
     }
   }
 }

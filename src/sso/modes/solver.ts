@@ -216,17 +216,11 @@ export class ModeSolver extends SteadyState {
   /**
    * A quick estimate, unchecked, of where the modes `near` move when `units` stay online at the voltages of `point`.
    * It is for ranking sheddings: confirm the chosen one with `solve` and `modes`. Calls on one point share its linearisation.
-   * A mode whose σ is well above `clearOf` is found only roughly, and so sooner.
    */
-  estimate(
-    point: OperatingPoint,
-    units: readonly number[],
-    near: readonly Mode[],
-    clearOf?: number,
-  ): Mode[] | undefined {
+  estimate(point: OperatingPoint, units: readonly number[], near: readonly Mode[]): Mode[] | undefined {
     const f = this.characteristic(point, units);
     for (const mode of near) {
-      const root = rootNear(f, rootOf(mode), f.poles.length > 0 ? 0.01 : 0.3, { clearOf });
+      const root = rootNear(f, rootOf(mode), f.poles.length > 0 ? 0.01 : 0.3);
       if (!root || !this.inBand(root)) return undefined;
       f.deflate(root);
     }
