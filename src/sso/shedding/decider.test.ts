@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { example, radialSolver, ringStudy } from "../../../test/support/sso.js";
+import { example, GRID, radialSolver, ringStudy, twoLines } from "../../../test/support/sso.js";
 import { readSystem } from "../../formats/sso/study.js";
 import { seededRandom } from "../../numerics/random.js";
 import { ModeSolver } from "../modes/solver.js";
@@ -304,6 +304,25 @@ describe("with one PMU", () => {
     expect(decision).toMatchObject({ status: "cured", turbinesShed: 50 });
     expect(decision.estimate.windMs[0]).toBeCloseTo(wind, 0);
     expect(decision.estimate.compensation.line).toBeCloseTo(line, 1);
+  });
+
+  test("far from a plant, the outage that makes it oscillate is kept among more than can be fitted", async () => {
+    const line = (id, from, xPu) => ({ id, from, to: "grid", xPu, rPu: xPu / 10 });
+    const remote = Array.from({ length: 30 }, (_, k) => line(`remote ${k}`, "town", 0.3));
+    const network = {
+      buses: ["solar", "grid", "town", "end"].map((id) => ({ id, kv: 230 })),
+      lines: [...remote, line("spur", "end", 0.1), line("detour", "solar", 0.28), line("direct", "solar", 0.15)],
+      loads: [{ bus: "end", pMw: 20, qMvar: 5 }],
+      generators: [{ ...GRID, vm: 1 }],
+    };
+    const plants = [{ bus: "solar", kind: "grid-following", units: 120, unitMva: 2.5, pu: 1, parameters: { vm: 1 } }];
+    const weak = new ModeSolver(await readSystem(twoLines({ compensation: {}, farms: [], plants }, network)));
+    const point = weak.solve({ ...weak.system.normal, linesOut: ["direct"] });
+    expect(weak.modes(point).modes[0].sigma).toBeGreaterThan(0);
+    for (const seed of [1, 2, 3]) {
+      const decision = new Decider(weak).decide(measure(weak, point, seededRandom(seed), 1, new Set(["end"])));
+      expect(decision).toMatchObject({ status: "doubtful", alternatives: expect.arrayContaining([["direct"]]) });
+    }
   });
 });
 

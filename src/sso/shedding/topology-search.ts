@@ -40,6 +40,7 @@ export function plausibleTopologies(
   };
   const fits: { fit: Fit; score: number }[] = [];
   const tried = new Set<string>();
+  let unfitted: typeof fits = [];
   const keep = (lines: readonly string[], fit: Fit | undefined): void => {
     tried.add(keyOf(lines));
     if (fit) fits.push({ fit, score: scoreOf(fit, lines, fit.squares) });
@@ -71,6 +72,10 @@ export function plausibleTopologies(
       const isWanted = isNear || isPoor() || (isRough && isListed(candidate));
       if (isWanted && !tried.has(keyOf(lines))) keep(lines, fitOf([...known, ...lines], fits[0].fit));
     }
+    // Few PMUs may leave more candidates than are fitted. The rest cannot be ruled out either, and keep this fit's powers.
+    unfitted = ranked
+      .filter(({ lines }) => !tried.has(keyOf(lines)))
+      .map(({ lines, expected }) => ({ fit: { ...fit, linesOut: [...known, ...lines] }, score: expected }));
   }
-  return fits.filter(({ score }) => score <= fits[0].score + AMBIGUOUS).map(({ fit }) => fit);
+  return [...fits, ...unfitted].filter(({ score }) => score <= fits[0].score + AMBIGUOUS).map(({ fit }) => fit);
 }
