@@ -6,6 +6,7 @@ import { readGridStudy } from "../src/formats/grid/study.js";
 import { parsePandapower } from "../src/formats/network/pandapower.js";
 import { pandapowerText } from "../src/formats/network/pandapower-writer.js";
 import { checkPlan } from "../src/grid/check/check.js";
+import { CheckedAreas } from "../src/grid/checked-areas.js";
 import { reinforced } from "../src/grid/measures/kinds.js";
 import { planStudy } from "../src/grid/plan.js";
 import { grownSeries } from "../src/grid/study.js";
@@ -76,6 +77,15 @@ test("no enumerated plan with a battery is below the bound, or 5% below the plan
     built += plan.storage.length;
   }
   expect(built).toBeGreaterThanOrEqual(3);
+});
+
+test("an area that held and then fails a check is dispatched anew", async () => {
+  const study = await read(0, { limits: { outages: false } });
+  const areas = new CheckedAreas(study, checkPlan(study, [], []));
+  areas.keep([], [], new Set());
+  expect(areas.heldUnder([])).toEqual([[]]);
+  areas.keep([], [], new Set([0]));
+  expect(areas.heldUnder([])).toEqual([undefined]);
 });
 
 test("the exported files replay a plan within every limit, budget and power factor, at its cost", async () => {
