@@ -25,7 +25,7 @@ const FINE_HOURS = 3;
 const MIN_PLAN_HOURS = 0.5;
 const MAX_PLAN_HOURS = 12;
 const LOSS_PIECES = 2;
-/** Each step of a plan costs this share more, or less, than the one before. */
+/** Each step of a plan costs this share more than the one before. */
 const DELAY_PREMIUM = 1e-5;
 
 interface Plan {
@@ -76,12 +76,14 @@ function addReserve(problem: DispatchProblem, site: Site, window: Window, reserv
 }
 
 /**
- * Breaks ties in favour of acting early, which leaves the later steps free to absorb the forecast's errors. Deferrable
- * loads wait instead, since their demand is itself forecast and energy that is drawn too early cannot be given back.
+ * Breaks ties in favour of acting early, which leaves the later steps free to absorb the forecast's errors. With
+ * deferrable loads neither side is favoured: energy that is drawn too early cannot be given back, and charging at the
+ * last moment leaves no room when the site's own load rises.
  */
 function breakTies({ cost, variableBlocks }: LinearProgram, { resources }: Simulator): void {
-  const premium = resources.some(({ deferrable }) => deferrable) ? -DELAY_PREMIUM : DELAY_PREMIUM;
-  for (const { first, count } of variableBlocks) for (let k = 1; k < count; k++) cost[first + k] *= 1 + premium * k;
+  if (resources.some(({ deferrable }) => deferrable)) return;
+  for (const { first, count } of variableBlocks)
+    for (let k = 1; k < count; k++) cost[first + k] *= 1 + DELAY_PREMIUM * k;
 }
 
 function plannedKw({ problem, values }: Plan, k: number): number {
