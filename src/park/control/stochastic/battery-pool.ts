@@ -59,7 +59,7 @@ export class BatteryPool {
 
   /** The lowest import at which it can hold `loadsKw`, starting full. A load of −∞ does not count. */
   lowestLevelKw(loadsKw: readonly number[], hours: number): number {
-    return lowestLevelKw(this, loadsKw, hours, 16);
+    return lowestLevelKw(this, loadsKw, hours, 26);
   }
 
   /** Shares `kw` so that the batteries' times to empty at full power even out, which keeps the most power available. */
