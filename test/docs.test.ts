@@ -30,7 +30,7 @@ const BUDGETS = {
   "sso ras": "examples/sso/radial.yaml",
   "sso pmus": "examples/sso/weak-grid.yaml",
   "sso train": "--episodes 20 --pretrain-episodes 20 --scenarios 100",
-  "sso compare": "--seeds 0 --tests 2",
+  "sso compare": "--seeds 0 --tests 2 --scenarios 100",
 };
 const PAGE_BUDGETS = {
   "docs/depot-tutorial.md": { "park plan": "--controllers static" },

@@ -1,6 +1,6 @@
-// Each command with a usual input (`size` 1) and one ten times as large in what `grows` names. `prepare` writes the files
-// into the folder, and returns the command's `flags` as the HTTP API names them, with any argument as `file`, and the
-// library's call as source text. A command that lacks `kind` is not in the API.
+// Each command with a usual input (`size` 1) and one ten times as large in what `grows` names, if anything.
+// `prepare` writes the files into the folder, and returns the command's `flags` as the HTTP API names them, with any
+// argument as `file`, and the library's call as source text. A command that lacks `kind` is not in the API.
 import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
@@ -110,8 +110,9 @@ export const COMMANDS = [
     cpSync(join(folder, "event/measurement.csv"), join(folder, "measurement.csv"));
     return onStudy("decideShedding", { measurement: "measurement.csv" });
   }),
-  onWindGrid("sso ras", "tabulateShedding"),
-  onWindGrid("sso pmus", "placePmus"),
+  // These decide each outage, so on ten times the buses they take from minutes to hours.
+  { ...onWindGrid("sso ras", "tabulateShedding"), grows: undefined },
+  { ...onWindGrid("sso pmus", "placePmus"), grows: undefined },
   {
     ...sso("sso scenarios", "scenarios", (folder, size) => {
       bundled("sso", folder);

@@ -14,8 +14,8 @@ const MAIN = join(root, "dist/cli/main.js");
 const EXIT_NO_ANSWER = 3;
 /** What takes less is run three times, for the median. */
 const BRIEF_SECONDS = 1.5;
-/** What takes longer on the large input is run on the command line only. */
-const LONG_SECONDS = 8;
+/** By size, the time above which a command is run on the command line only. */
+const LONG_SECONDS = { 1: 15, 10: 5 };
 
 async function typical(run) {
   const times = [await run()];
@@ -91,12 +91,12 @@ export default async function* suite(only = "") {
     for (const { command, kind, grows, prepare } of COMMANDS.filter((it) => it.command.match(only))) {
       const name = command.replace(/ --.*/, "");
       const times = [];
-      for (const size of [1, 10]) {
+      for (const size of grows ? [1, 10] : [1]) {
         const folder = join(scratch, `${command} ${size}`);
         mkdirSync(folder);
         const { flags, call } = prepare(folder, size);
         const seconds = await typical(() => commandLine(folder, name, flags));
-        const isRepeated = size === 1 || seconds < LONG_SECONDS;
+        const isRepeated = seconds < LONG_SECONDS[size];
         times.push([
           seconds,
           isRepeated && call ? await typical(() => library(folder, call)) : undefined,
@@ -105,10 +105,10 @@ export default async function* suite(only = "") {
       }
       const [usual, large] = times;
       yield {
-        what: `\`${command}\`, ten times the ${grows}`,
-        ours: shown(large),
-        peer: `usual size: ${shown(usual)}`,
-        ratio: `${(large[0] / usual[0]).toFixed(1)}× as long`,
+        what: `\`${command}\``,
+        ours: shown(usual),
+        peer: large && `ten times the ${grows}: ${shown(large)}`,
+        ratio: large && `${(large[0] / usual[0]).toFixed(1)}× as long`,
       };
     }
   } finally {
