@@ -20,21 +20,25 @@ function valueAxis(axis: Axis): Option {
 /** Up to this many bars each keep their label. */
 const MAX_LABELLED_BARS = 40;
 
-/** Labels for every bar, turned where they would collide. A numbered axis may skip some. */
-function barLabels({ x, traces }: XyChart, width: number): Option | undefined {
-  if (x.values.length > MAX_LABELLED_BARS || traces.every(({ style }) => style !== "bar")) return undefined;
+/** A turned label is cut off at this length, in pixels. */
+const LONGEST_LABEL = 110;
+
+/**
+ * Labels for every bar, turned where they would collide, with the height that turning adds. A numbered axis may skip some.
+ */
+function barLabels({ x, traces }: XyChart, width: number): { labels?: Option; addedHeight: number } {
+  const hasNamedBars = typeof x.values[0] === "string" && traces.some(({ style }) => style === "bar");
+  if (!hasNamedBars || x.values.length > MAX_LABELLED_BARS) return { addedHeight: 0 };
   const room = (width - 90) / x.values.length;
   const letters = Math.max(...x.values.flatMap((label) => String(label).split("\n")).map((line) => line.length));
   const every = { interval: 0, hideOverlap: false };
-  if (7 * letters < room) return every;
+  if (7 * letters < room) return { labels: every, addedHeight: 0 };
   const formatter = (label: string): string => label.replaceAll("\n", " ");
+  const [rotate, fontSize] = [room < 22 ? 90 : 45, Math.min(11, room)];
+  const length = Math.min(LONGEST_LABEL, 0.6 * fontSize * Math.max(...x.values.map((label) => String(label).length)));
   return {
-    ...every,
-    formatter,
-    rotate: room < 22 ? 90 : 45,
-    fontSize: Math.min(11, room),
-    width: 110,
-    overflow: "truncate",
+    labels: { ...every, formatter, rotate, fontSize, width: LONGEST_LABEL, overflow: "truncate" },
+    addedHeight: Math.max(0, length * Math.sin((rotate * Math.PI) / 180) - fontSize),
   };
 }
 
@@ -43,12 +47,13 @@ function horizontalAxis(chart: XyChart, width: number): Option {
   const axis = { ...valueAxis(x), nameLocation: "middle", nameGap: 28, splitLine: { show: false } };
   const axisLabel = { color: palette.muted, hideOverlap: true };
   const axisLine = { onZero: false, lineStyle: { color: palette.muted } };
+  const { labels, addedHeight } = barLabels(chart, width);
   if (typeof x.values[0] === "string")
     return {
       ...axis,
-      nameGap: x.values.some((label) => String(label).includes("\n")) ? 36 : 28,
+      nameGap: addedHeight + (x.values.some((label) => String(label).includes("\n")) ? 36 : 28),
       axisLine,
-      axisLabel: { ...axisLabel, rotate: 0, ...barLabels(chart, width) },
+      axisLabel: { ...axisLabel, rotate: 0, ...labels },
       type: "category",
       data: x.values,
     };
@@ -100,6 +105,8 @@ function limitLines({ limits = [] }: XyChart): Option {
       lineStyle: { color: palette.limit, type: "dashed", width: 1.2 },
       label: {
         color: palette.limit,
+        textBorderColor: palette.paper,
+        textBorderWidth: 3,
         position: "insideEndTop",
         formatter: ({ name }: { name: string }): string => name,
       },
@@ -136,9 +143,10 @@ export function xyOption(chart: XyChart, width: number): EChartsCoreOption {
       typeof chart.x.values[0] === "string" ? y * 1.03 : [chart.x.values[0] * (chart.x.time ? 60_000 : 1), y * 1.03],
     ],
   }));
+  const bottom = 76 + legendOverflow(chart, width) + barLabels(chart, width).addedHeight;
   return {
     useUTC: true,
-    grid: { left: 12, right: 20, top: 34, bottom: 76 + legendOverflow(chart, width) },
+    grid: { left: 12, right: 20, top: 34, bottom },
     legend: { show: chart.traces.length > 1, bottom: 0, data: chart.traces.map(({ name }) => name), itemHeight: 10 },
     tooltip: { trigger: "axis", confine: true, valueFormatter: shortNumber },
     dataZoom: isLong
