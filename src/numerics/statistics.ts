@@ -44,7 +44,7 @@ export function meanInterval(values: ArrayLike<number>): ConfidenceInterval {
 
 /** The values below which the given shares of `values` lie, interpolated linearly between neighbours. */
 export function quantiles(values: ArrayLike<number>, shares: readonly number[]): number[] {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   return shares.map((share) => {
     const at = share * (sorted.length - 1);
     const below = sorted[Math.floor(at)];

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Complex } from "../../numerics/complex.js";
+import { pooledVector } from "../../numerics/pool.js";
 
 // Devices are per unit on their own rating, in the dq frame that turns at ω₀, with q leading d.
 
@@ -49,7 +50,7 @@ export function stateLayout<Name extends string>(
   const names = [...vectors.flatMap((name) => [`${name}.d`, `${name}.q`]), ...scalars];
   const offsets = [...vectors.map((name, k) => [name, 2 * k]), ...scalars.map((name) => [name, names.indexOf(name)])];
   const pack = (values: Record<Name, Complex | number>): Float64Array => {
-    const x = new Float64Array(names.length);
+    const x = pooledVector(names.length);
     let at = 0;
     for (const name of vectors) {
       x[at++] = (values[name] as Complex).re;

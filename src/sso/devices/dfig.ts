@@ -97,7 +97,9 @@ class DfigUnit implements Unit {
       return { is, stator, ir, rotor, vr: add(scale(ir, Rr), mul(complex(0, slip), rotor)) };
     };
     // The converter's current g carries the rotor's power. The balance is quadratic in g, so the secant is quick.
-    let [g, before, excessBefore] = [0, 0, 0];
+    let g = 0;
+    let before = 0;
+    let excessBefore = 0;
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const { ir, vr } = machineAt(g);
       const excess = g + (vr.re * ir.re + vr.im * ir.im + Rg * g * g) / abs(v);

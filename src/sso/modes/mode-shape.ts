@@ -29,7 +29,8 @@ export function modeShape(matrix: NodalMatrix, loading: Loading, root: Complex):
   const probe = probes.get(size) ?? tabulate(4 * size, (i) => Math.sin(1 + i * i));
   probes.set(size, probe);
   const response = (x: Float64Array): Complex => {
-    let [re, im] = [0, 0];
+    let re = 0;
+    let im = 0;
     for (let i = 0; i < x.length; i += 2) {
       re += probe[i] * x[i] - probe[i + 1] * x[i + 1];
       im += probe[i] * x[i + 1] + probe[i + 1] * x[i];
@@ -37,10 +38,11 @@ export function modeShape(matrix: NodalMatrix, loading: Loading, root: Complex):
     return complex(re, im);
   };
   matrix.eliminate(add(root, complex(0, 2 * BESIDE)), loading);
-  const far = response(matrix.solve(probe));
+  const right = matrix.solve(probe);
+  const far = response(right);
   matrix.eliminate(add(root, complex(0, BESIDE)), loading);
-  const [right, left] = [matrix.solve(probe), matrix.solve(probe, true)];
-  const near = response(right);
+  const near = response(matrix.solve(probe, false, right));
+  const left = matrix.solve(probe, true);
   const { re, im } = div(mul(far, complex(0, BESIDE)), mul(near, sub(near, far)));
   for (let i = 0; i < left.length; i += 2) {
     const real = left[i];
@@ -54,7 +56,8 @@ export function modeShape(matrix: NodalMatrix, loading: Loading, root: Complex):
 export function admittanceSensitivity({ left, right }: ModeShape, node: number): Float64Array {
   const moves = new Float64Array(8);
   for (let entry = 0; entry < 4; entry++) {
-    const [w, u] = [4 * node + 2 * (entry >> 1), 4 * node + 2 * (entry & 1)];
+    const w = 4 * node + 2 * (entry >> 1);
+    const u = 4 * node + 2 * (entry & 1);
     moves[2 * entry] = left[w + 1] * right[u + 1] - left[w] * right[u];
     moves[2 * entry + 1] = -left[w] * right[u + 1] - left[w + 1] * right[u];
   }

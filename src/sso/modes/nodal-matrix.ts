@@ -1,5 +1,6 @@
 import type { Complex } from "../../numerics/complex.js";
 import { latestRevision, MAX_TERMS, type MatrixFraction } from "../../numerics/matrix-fraction.js";
+import { pooledVector } from "../../numerics/pool.js";
 import type { CircuitValues, DynamicCircuit } from "../circuit.js";
 import { BlockPattern } from "./block-pattern.js";
 import { BLOCK_BYTES, claim, heap, integers, kernels, MATRIX_START, SEQUENCE_PLACES } from "./kernels.js";
@@ -160,9 +161,8 @@ export class NodalMatrix {
   }
 
   /** Solves A·x = `b`, or Aᵀ·x = `b`, straight after `eliminate`. Each unknown has its + and then its − sequence. */
-  solve(b: Float64Array, transposed = false): Float64Array {
+  solve(b: Float64Array, transposed = false, x = pooledVector(4 * this.size)): Float64Array {
     const { at, size, pattern } = this;
-    const x = new Float64Array(4 * size);
     const { placeOf } = pattern;
     for (let i = 0; i < size; i++) copyPair(b, 4 * i, heap, at.vector / 8 + 4 * placeOf[i]);
     kernels.solve(MATRIX_START, size, pattern.lower, at.rows, at.columns, at.vector, Number(transposed));

@@ -3,7 +3,7 @@ import { DAMPED_SIGMA, grows, leastDampedFirst, type Mode } from "../modes/mode.
 import type { ModeSolver } from "../modes/solver.js";
 import type { OperatingPoint } from "../operating-point.js";
 import { withUnits } from "../system.js";
-import { type Allowance, type Bound, keyOf, mergedModes, type Order, sigmaOf } from "./orders.js";
+import { type Allowance, type Bound, keyOf, mergedModes, type Order, orderFrom, sigmaOf } from "./orders.js";
 import { Predictions } from "./predictions.js";
 
 /** The change of voltages after an order, which predictions leave out, seldom moves σ by more than this, in 1/s. */
@@ -52,7 +52,7 @@ export class Emergency {
   ) {
     const { farms, plants = [] } = solver.system;
     this.units = point.units.slice(0, farms.length + plants.length);
-    this.nothing = this.units.map(() => 0);
+    this.nothing = orderFrom(this.units, () => 0);
     this.steps = solver.system.shedding.steps;
     this.points = caution.tracking?.points ?? new Map();
     this.states = [this, ...(caution.alternatives ?? [])];
@@ -191,9 +191,9 @@ export class Emergency {
   excess(order: Order, target: number): number {
     let total = 0;
     for (const { predictions } of this.states) {
-      const bounds = predictions.bounds(order);
-      if (!bounds) return Infinity;
-      for (const { sigma } of bounds) total += Math.max(0, sigma - target);
+      const sigmas = predictions.sigmas(order);
+      if (!sigmas) return Infinity;
+      for (const sigma of sigmas) total += Math.max(0, sigma - target);
     }
     return total;
   }

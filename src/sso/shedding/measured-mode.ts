@@ -42,7 +42,8 @@ function principalComponents(signals: readonly Float64Array[]): { frames: number
   const frames = [...gaps.keys()].filter((t) => gaps[t] < signals.length / 4);
   let [count, energy] = [0, 0];
   const centres = signals.map((signal) => {
-    let [total, squares] = [0, 0];
+    let total = 0;
+    let squares = 0;
     for (const t of frames) total += signal[t];
     for (const t of frames) squares += (signal[t] - total / frames.length) ** 2;
     if (!Number.isNaN(total)) [count, energy] = [count + 1, energy + squares];

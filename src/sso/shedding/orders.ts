@@ -1,4 +1,3 @@
-import { argMax } from "../../numerics/vectors.js";
 import { leastDampedFirst, type Mode } from "../modes/mode.js";
 
 /** For each farm and then each plant, how many of its equal parts are shed. */
@@ -17,6 +16,16 @@ export type Bound = Mode & Allowance;
 /** Two modes are the same when their frequencies are this close, in Hz. */
 const SAME_HZ = 0.01;
 
+/**
+ * An order with `partsOf` each value. Unlike `map`, it always gives a packed array of integers. An order of another
+ * layout makes the engine discard the compiled search, which slows the next decisions.
+ */
+export function orderFrom(values: readonly number[], partsOf: (value: number) => number): Order {
+  const order: number[] = [];
+  for (const value of values) order.push(partsOf(value) | 0);
+  return order;
+}
+
 /** Equal for equal orders, and empty for one that sheds nothing. */
 export function keyOf(order: Order): string {
   let key = "";
@@ -30,7 +39,11 @@ export function farmsOf(order: Order): number[] {
   return farms;
 }
 
-export const upTo = (count: number): number[] => Array.from({ length: count }, (_, k) => k + 1);
+export function upTo(count: number): number[] {
+  const numbers: number[] = [];
+  for (let k = 1; k <= count; k++) numbers.push(k);
+  return numbers;
+}
 
 /** The items in order of size, which is computed once for each. */
 export function sortedBy<T>(items: readonly T[], sizeOf: (item: T) => number): T[] {
@@ -45,8 +58,11 @@ export const leastBy = <T>(items: readonly T[], sizeOf: (item: T) => number): T 
 /** The growth rate of the least damped mode. With no mode in the band, nothing can grow. */
 export const sigmaOf = (modes: readonly Mode[]): number => modes[0]?.sigma ?? -Infinity;
 
-export const nearestMode = <M extends Mode>(modes: readonly M[], { fDqHz }: Mode): M | undefined =>
-  modes[argMax(modes.map((it) => -Math.abs(it.fDqHz - fDqHz)))];
+export function nearestMode<M extends Mode>(modes: readonly M[], { fDqHz }: Mode): M | undefined {
+  let nearest = modes[0];
+  for (const mode of modes) if (Math.abs(mode.fDqHz - fDqHz) < Math.abs(nearest.fDqHz - fDqHz)) nearest = mode;
+  return nearest;
+}
 
 /** `modes`, and those of `more` that are not among them. */
 export const mergedModes = (modes: readonly Mode[], more: readonly Mode[]): Mode[] =>

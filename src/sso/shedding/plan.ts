@@ -2,7 +2,7 @@ import { DAMPED_SIGMA } from "../modes/mode.js";
 import { type Bypass, bypassOf, type Deadline, deadlineOf, type Timing } from "./deadline.js";
 import type { AgentVerdict } from "./decision.js";
 import type { Emergency } from "./emergency.js";
-import { leastBy, type Order } from "./orders.js";
+import { leastBy, type Order, orderFrom } from "./orders.js";
 import { safer } from "./risk.js";
 import { enlarged, refine, search } from "./search.js";
 
@@ -22,7 +22,7 @@ function timed(event: Emergency, order: Order, target: number, timing: Timing): 
   const deadline = deadlineOf(event, order, timing);
   if (!(event.sigma(order) <= target)) return { status: "incurable", order, deadline };
   if (deadline?.inTime !== false) return { status: "cured", order, deadline };
-  const whole = order.map((parts) => (2 * parts > event.steps ? event.steps : parts));
+  const whole = orderFrom(order, (parts) => (2 * parts > event.steps ? event.steps : parts));
   if (event.cost(whole) > event.cost(order) && event.cures(whole, target)) {
     const later = deadlineOf(event, whole, timing);
     if (later?.inTime) return { status: "cured", order: whole, deadline: later };

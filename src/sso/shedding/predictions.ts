@@ -1,6 +1,6 @@
-import { leastDampedFirst, type Mode } from "../modes/mode.js";
+import type { Mode } from "../modes/mode.js";
 import type { Emergency } from "./emergency.js";
-import { type Bound, keyOf, mergedModes, nearestMode, type Order, sigmaOf } from "./orders.js";
+import { type Bound, keyOf, mergedModes, nearestMode, type Order } from "./orders.js";
 import { ReturnDifference } from "./return-difference.js";
 import { participationIn } from "./sensitivity.js";
 
@@ -86,19 +86,15 @@ export class Predictions {
     return this.predict(order)?.modes;
   }
 
-  /** The same with their usual margins added to σ. */
-  bounds(order: Order): readonly Mode[] | undefined {
+  /** Their σ, each with its usual margin added. */
+  sigmas(order: Order): number[] | undefined {
     const prediction = this.predict(order);
-    if (!this.event.caution.marginOf) return prediction?.modes;
-    return prediction?.modes
-      .map((mode, m) => ({ ...mode, sigma: mode.sigma + (prediction.margins[m] ?? this.expectedMargin(mode, 1)) }))
-      .sort(leastDampedFirst);
+    return prediction?.modes.map((mode, m) => mode.sigma + (prediction.margins[m] ?? this.expectedMargin(mode, 1)));
   }
 
-  /** The highest σ among `bounds`. */
+  /** The highest of `sigmas`. */
   sigma(order: Order): number {
-    const bounds = this.bounds(order);
-    return bounds ? sigmaOf(bounds) : Infinity;
+    return Math.max(...(this.sigmas(order) ?? [Infinity]));
   }
 
   /**

@@ -2,6 +2,7 @@ import { InputError } from "../../core/errors.js";
 import { amount } from "../../core/text.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { abs, type Complex, complex, mul, polar } from "../../numerics/complex.js";
+import { pooledVector } from "../../numerics/pool.js";
 import { quantiles } from "../../numerics/statistics.js";
 import { mean, tabulate } from "../../numerics/vectors.js";
 import type { System } from "../system.js";
@@ -47,7 +48,13 @@ const UNEXPLAINED_SHARE = 0.5;
 const USUAL_SHIFT = 0.2;
 
 const present = (values: Float64Array): Float64Array =>
-  Number.isNaN(mean(values)) ? values.filter(Number.isFinite) : values;
+  values.includes(Number.NaN) ? values.filter(Number.isFinite) : values;
+
+function divided(values: Float64Array, divisor: number): Float64Array {
+  const quotients = pooledVector(values.length);
+  for (let t = 0; t < values.length; t++) quotients[t] = values[t] / divisor;
+  return quotients;
+}
 
 const wrapped = (degrees: number): number => degrees - 360 * Math.round(degrees / 360);
 
@@ -143,10 +150,11 @@ export function readWindow(
   );
   // An oscillation adds to a phasor's two axes, not to its magnitude and angle. The axes lie along and across its mean.
   const axes = live.map(({ magnitudes, angles }) => {
-    const [re, im] = [magnitudes.slice(), magnitudes.slice()];
+    const [re, im] = [pooledVector(window.frames), pooledVector(window.frames)];
     for (let t = 0; t < re.length; t++) {
-      re[t] *= Math.cos((angles[t] - turns[t]) * RADIANS_PER_DEGREE);
-      im[t] *= Math.sin((angles[t] - turns[t]) * RADIANS_PER_DEGREE);
+      const angle = (angles[t] - turns[t]) * RADIANS_PER_DEGREE;
+      re[t] = magnitudes[t] * Math.cos(angle);
+      im[t] = magnitudes[t] * Math.sin(angle);
     }
     const unit = polar(1, Math.atan2(mean(present(im)), mean(present(re))));
     for (let t = 0; t < re.length; t++) {
@@ -184,8 +192,12 @@ export function readWindow(
     const [first, second] = [along, across].map(({ gain, scatter }, axis) =>
       Math.hypot(gain * Math.max(noises[k][axis], scatter), USUAL_SHIFT * shift),
     );
-    const frames = (): Complex[] =>
-      Array.from(along.frames, (re, t) => mul(axes[k].unit, complex(re, across.frames[t])));
+    const frames = (): Complex[] => {
+      const values: Complex[] = [];
+      for (let t = 0; t < along.frames.length; t++)
+        values.push(mul(axes[k].unit, complex(along.frames[t], across.frames[t])));
+      return values;
+    };
     phasors[p] = {
       value,
       errors: [first, second],
@@ -206,9 +218,7 @@ export function readWindow(
   const turbines = channels.turbines.map(countOf);
   const units = channels.units.map((channel) => (window.has(channel) ? countOf(channel) : undefined));
   const signals = (): Float64Array[] =>
-    live.flatMap(({ p }, k) =>
-      phasors[p] ? axes[k].signals.map((x, axis) => x.map((it) => it / noises[k][axis])) : [],
-    );
+    live.flatMap(({ p }, k) => (phasors[p] ? axes[k].signals.map((x, axis) => divided(x, noises[k][axis])) : []));
   const { strangers, stepS, frames, history } = window;
   return { phasors, turbines, units, frames, faults, gappy, strangers, stepS, history, signals, isStill };
 }

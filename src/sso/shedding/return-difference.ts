@@ -1,5 +1,6 @@
-import { type Complex, complex, div, mul, sub } from "../../numerics/complex.js";
+import { type Complex, complex } from "../../numerics/complex.js";
 import { determinant } from "../../numerics/determinant.js";
+import { pooledVector } from "../../numerics/pool.js";
 import { zeroNear } from "../../numerics/thiele.js";
 import { leastDampedFirst, type Mode, modeAt, rootOf } from "../modes/mode.js";
 import type { ModeSolver } from "../modes/solver.js";
@@ -54,17 +55,18 @@ export class ReturnDifference {
     const { solver, point } = this;
     const [matrix, loading, { deviceNodes }] = [solver.matrixOf(point), solver.loading(point), solver];
     matrix.eliminate(this.at(k), loading);
-    const currents = new Float64Array(4 * matrix.size);
+    const [currents, voltages] = [pooledVector(4 * matrix.size), pooledVector(4 * matrix.size)];
     for (const d of this.devices) {
       if (columns[d]) continue;
-      columns[d] = new Float64Array(8 * deviceNodes.length);
+      const column = pooledVector(8 * deviceNodes.length);
+      columns[d] = column;
       loading.admittances[d].evaluate(this.at(k));
       const [y, at] = [loading.admittances[d].sequences, 4 * deviceNodes[d]];
       for (let sequence = 0; sequence < 2; sequence++) {
         for (let i = 0; i < 4; i++) currents[at + i] = loading.sizes[d] * y[4 * (i >> 1) + 2 * sequence + (i & 1)];
-        const voltages = matrix.solve(currents);
+        matrix.solve(currents, false, voltages);
         for (let i = 0; i < 4 * deviceNodes.length; i++)
-          columns[d][8 * (i >> 2) + 4 * sequence + (i & 3)] = voltages[4 * deviceNodes[i >> 2] + (i & 3)];
+          column[8 * (i >> 2) + 4 * sequence + (i & 3)] = voltages[4 * deviceNodes[i >> 2] + (i & 3)];
       }
       currents.fill(0, at, at + 4);
     }
@@ -91,13 +93,22 @@ export class ReturnDifference {
   /** Puts sample `k` in place `i` of the window, without the known poles and the zeros found so far. */
   private place(i: number, k: number, value: Complex, poles: readonly Complex[], zeros: readonly Complex[]): void {
     const s = this.at(k);
-    let rest = value;
-    for (const pole of poles) rest = mul(rest, sub(s, pole));
-    for (const zero of zeros) rest = div(rest, sub(s, zero));
+    let { re, im } = value;
+    for (let j = 0; j < poles.length + zeros.length; j++) {
+      const isPole = j < poles.length;
+      const root = isPole ? poles[j] : zeros[j - poles.length];
+      // Division is multiplication by the conjugate, over the squared magnitude.
+      const x = s.re - root.re;
+      const y = isPole ? s.im - root.im : root.im - s.im;
+      const factor = isPole ? 1 : 1 / (x * x + y * y);
+      const real = (re * x - im * y) * factor;
+      im = (re * y + im * x) * factor;
+      re = real;
+    }
     this.nodes[2 * i] = s.re;
     this.nodes[2 * i + 1] = s.im;
-    this.window[2 * i] = rest.re;
-    this.window[2 * i + 1] = rest.im;
+    this.window[2 * i] = re;
+    this.window[2 * i + 1] = im;
   }
 
   /** Where the modes move when only `units` stay online. It gives `undefined` where the interpolation loses one. */

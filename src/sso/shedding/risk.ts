@@ -1,4 +1,4 @@
-import { maximum, sum } from "../../numerics/vectors.js";
+import { maximum } from "../../numerics/vectors.js";
 import { DAMPED_SIGMA } from "../modes/mode.js";
 import type { Emergency } from "./emergency.js";
 import { farmsOf, type Order, sortedBy } from "./orders.js";
@@ -20,12 +20,14 @@ const tail = (z: number): number => (Math.sqrt(2 / Math.PI) * Math.exp((-z * z) 
 
 /** The chance that the errors in the parameters leave a mode above −0.5 /s, if every σ were `shift` higher. */
 function failureChance(event: Emergency, order: Order, shift = 0): number {
-  const chances = event.states.map((state) =>
-    (state.bounds(order) ?? [])
-      .filter(({ deviation }) => deviation > 0)
-      .map(({ sigma, deviation }) => tail(Math.max(0, DEVIATIONS + (DAMPED_SIGMA - sigma - shift) / deviation))),
-  );
-  return maximum(chances.map(sum));
+  let worst = 0;
+  for (const state of event.states) {
+    let chance = 0;
+    for (const { sigma, deviation } of state.bounds(order) ?? [])
+      if (deviation > 0) chance += tail(Math.max(0, DEVIATIONS + (DAMPED_SIGMA - sigma - shift) / deviation));
+    worst = Math.max(worst, chance);
+  }
+  return worst;
 }
 
 /** Orders with a few more parts at one farm, and with as many or fewer at one other. */
@@ -35,13 +37,14 @@ function neighbours({ steps }: Emergency, order: Order, farms: readonly number[]
       order.with(g, it),
     ),
   );
-  return [order, ...lighter].flatMap((base) =>
-    farms
-      .filter((f) => base[f] === order[f])
-      .flatMap((f) =>
-        Array.from({ length: Math.min(MOST_PARTS, steps - base[f]) }, (_, k) => base.with(f, base[f] + k + 1)),
-      ),
-  );
+  const orders: Order[] = [];
+  for (const base of [order, ...lighter]) {
+    for (const f of farms.filter((it) => base[it] === order[it])) {
+      const most = Math.min(steps, base[f] + MOST_PARTS);
+      for (let parts = base[f] + 1; parts <= most; parts++) orders.push(base.with(f, parts));
+    }
+  }
+  return orders;
 }
 
 /** A cure near `cure` that is enough safer to be worth its turbines, or else `cure` itself. */
@@ -51,16 +54,18 @@ export function safer(event: Emergency, cure: Order, target: number): Order {
   let best = cure;
   for (let move = 0; move < MAX_MOVES && failureChance(event, best) > 0; move++) {
     const [from, score, before] = [best, scoreOf(best, failureChance(event, best)), predicted(best)];
-    const gainOf = (order: Order): number =>
-      score - scoreOf(order, failureChance(event, from, predicted(order) - before));
-    const promising = neighbours(event, from, candidates(event, target)).filter(
-      (it) => scoreOf(it, 0) < score && event.allows(it) && predicted(it) < before && gainOf(it) > 0,
-    );
+    const gainOf = (order: Order): number => {
+      const shift = scoreOf(order, 0) < score && event.allows(order) ? predicted(order) - before : 0;
+      return shift < 0 ? score - scoreOf(order, failureChance(event, from, shift)) : 0;
+    };
+    const promising = neighbours(event, from, candidates(event, target))
+      .map((order) => ({ order, gain: gainOf(order) }))
+      .filter(({ gain }) => gain > 0);
     const isBetter = (it: Order): boolean => event.cures(it, target) && scoreOf(it, failureChance(event, it)) < score;
     best =
-      sortedBy(promising, (it) => -gainOf(it))
+      sortedBy(promising, ({ gain }) => -gain)
         .slice(0, CHECKED)
-        .find(isBetter) ?? from;
+        .find(({ order }) => isBetter(order))?.order ?? from;
     if (best === from) break;
   }
   return best;

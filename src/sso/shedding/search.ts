@@ -1,7 +1,7 @@
 import { maximum } from "../../numerics/vectors.js";
 import { DAMPED_SIGMA } from "../modes/mode.js";
 import { type Emergency, SLACK } from "./emergency.js";
-import { farmsOf, leastBy, type Order, sigmaOf, sortedBy, upTo } from "./orders.js";
+import { farmsOf, leastBy, type Order, orderFrom, sigmaOf, sortedBy, upTo } from "./orders.js";
 
 /** Orders over several farms are sought among this many, those whose shedding does most. */
 const MAX_FARMS = 10;
@@ -125,7 +125,9 @@ export function refine(event: Emergency, cure: Order, target: number): Order {
 
 /** `order` with as many more parts at each of its own farms as a cure needs, if the largest loss allows one. */
 export function enlarged(event: Emergency, order: Order, target: number): Order | undefined {
-  const larger = [0, ...upTo(event.steps)].map((more) => order.map((it) => it && Math.min(event.steps, it + more)));
+  const larger = [0, ...upTo(event.steps)].map((more) =>
+    orderFrom(order, (it) => it && Math.min(event.steps, it + more)),
+  );
   return larger.find((it) => event.cures(it, target));
 }
 

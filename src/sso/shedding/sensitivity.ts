@@ -62,8 +62,8 @@ const pools = new WeakMap<ModeSolver, Variants[]>();
 /** The sensitivities around one operating point. They also serve after an order, which changes the voltages little. */
 export class Sensitivity {
   private readonly pool: Variants[];
-  /** By kind of device and mode, the parameters that matter, as found on the device with the largest participation. */
-  private readonly major: { kind: string; omega: number; names: ReadonlySet<string>; known: readonly string[] }[] = [];
+  /** By kind of device and mode, the parameters that do not matter, as found on the device with the largest participation. */
+  private readonly minor: { kind: string; omega: number; names: ReadonlySet<string> }[] = [];
 
   constructor(
     private readonly solver: ModeSolver,
@@ -136,15 +136,13 @@ export class Sensitivity {
         include("susceptance", base - sigmaChange(sensitivities[d], conductances));
         continue;
       }
-      const major = this.major.find((it) => it.kind === kind && Math.abs(it.omega - root.im) < SAME_BAND * root.im);
-      const isMinor = (name: string): boolean =>
-        major !== undefined && !major.names.has(name) && major.known.includes(name);
-      const changes = names.map((name, k) => (isMinor(name) ? 0 : (effect(2 + k) - base) / STEP));
+      const minor = this.minor.find((it) => it.kind === kind && Math.abs(it.omega - root.im) < SAME_BAND * root.im);
+      const changes = names.map((name, k) => (minor?.names.has(name) ? 0 : (effect(2 + k) - base) / STEP));
       for (let k = 0; k < names.length; k++) if (changes[k]) include(names[k], changes[k]);
-      if (major) continue;
+      if (minor) continue;
       const floor = MINOR * maximum(changes.map(Math.abs));
-      const kept = new Set(names.filter((_, k) => Math.abs(changes[k]) >= floor));
-      this.major.push({ kind, omega: root.im, names: kept, known: names });
+      const dropped = new Set(names.filter((_, k) => !(Math.abs(changes[k]) >= floor)));
+      this.minor.push({ kind, omega: root.im, names: dropped });
     }
     const totals = [...byParameter.values()];
     const perSpread = Math.sqrt(sum(totals.map(({ common, squares }) => Math.max(common * common, squares))));

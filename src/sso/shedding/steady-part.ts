@@ -1,4 +1,5 @@
 import { dot, leastSquares } from "../../numerics/least-squares.js";
+import { pooledVector } from "../../numerics/pool.js";
 import { quantiles } from "../../numerics/statistics.js";
 import { mean, sum } from "../../numerics/vectors.js";
 
@@ -39,8 +40,9 @@ function predictingFilter(signals: readonly Float64Array[], weights: readonly nu
     for (let t = order + 1; t < x.length; t++) {
       let total = 0;
       for (let lag = 0; lag <= order; lag++) {
-        lagged[lag][rows] = weights[c] * (x[t - lag] - x[t - lag - 1]);
-        total += lagged[lag][rows];
+        const difference = weights[c] * (x[t - lag] - x[t - lag - 1]);
+        lagged[lag][rows] = difference;
+        total += difference;
       }
       if (!Number.isNaN(total)) rows++;
     }
@@ -52,8 +54,8 @@ function predictingFilter(signals: readonly Float64Array[], weights: readonly nu
 }
 
 function filtered(x: Float64Array, taps: Float64Array, swing: number): SteadyPart | undefined {
-  const outputs = new Float64Array(x.length);
-  const weights = new Float64Array(x.length);
+  const outputs = pooledVector(x.length);
+  const weights = pooledVector(x.length);
   let count = 0;
   for (let t = taps.length - 1; t < x.length; t++) {
     let total = 0;
@@ -71,7 +73,7 @@ function filtered(x: Float64Array, taps: Float64Array, swing: number): SteadyPar
 /** The steady part of each signal. They are equally long, may hold NaN, and have the noise `noises` in each frame. */
 export function steadyParts(signals: readonly Float64Array[], noises: readonly number[]): SteadyPart[] {
   if (signals.length === 0) return [];
-  const swings = signals.map((x) => spread(Number.isNaN(sum(x)) ? x.filter(Number.isFinite) : x));
+  const swings = signals.map((x) => spread(x.includes(Number.NaN) ? x.filter(Number.isFinite) : x));
   // No channel counts for more than those at the upper quartile, so that an erratic one cannot dominate the fit.
   const [loud] = quantiles(
     swings.map((swing, c) => swing / noises[c]),

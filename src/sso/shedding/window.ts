@@ -1,7 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { counted, listed } from "../../core/text.js";
+import { pooledVector } from "../../numerics/pool.js";
 import { quantiles } from "../../numerics/statistics.js";
-import { tabulate } from "../../numerics/vectors.js";
 import type { Recording } from "../detect/recording.js";
 import { type Channels, FRAMES, LEAST_NOISE_PU, type Measurement, TIME } from "./measurement.js";
 
@@ -94,10 +94,10 @@ export class WindowReader {
   read(measurement: Measurement): PhasorWindow {
     const columns = new Map<string, Measurement[string]>();
     const strangers: string[] = [];
-    for (const [given, values] of Object.entries(measurement)) {
+    for (const given of Object.keys(measurement)) {
       const name = this.keys.get(given) ?? this.keys.get(keyOf(given)) ?? (keyOf(given) === "time" ? TIME : undefined);
       if (name && columns.has(name)) throw new InputError(`Two columns are named ${name}.`, "Remove one.");
-      if (name) columns.set(name, values);
+      if (name) columns.set(name, measurement[given]);
       else if (/^([vi][ma]|turbines|units)_/.test(keyOf(given))) strangers.push(given);
     }
     const times = columns.get(TIME);
@@ -134,7 +134,9 @@ export class WindowReader {
       has: (name) => columns.has(name),
       column(name: string): Float64Array {
         const values = columns.get(name);
-        return tabulate(rows.length, (t) => (rows[t] < 0 ? Number.NaN : numberOf(values?.[rows[t]])));
+        const column = pooledVector(rows.length);
+        for (let t = 0; t < rows.length; t++) column[t] = rows[t] < 0 ? Number.NaN : numberOf(values?.[rows[t]]);
+        return column;
       },
     };
   }

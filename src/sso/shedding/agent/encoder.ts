@@ -1,6 +1,7 @@
 import { EigenvalueDecomposition } from "ml-matrix";
 import type { Complex } from "../../../numerics/complex.js";
 import { dot } from "../../../numerics/least-squares.js";
+import { pooledVector } from "../../../numerics/pool.js";
 import { standardDeviation } from "../../../numerics/statistics.js";
 import { mean, tabulate } from "../../../numerics/vectors.js";
 import type { System } from "../../system.js";
@@ -40,8 +41,9 @@ export class Encoder {
   /** The real and imaginary part of each phasor, rotated so that the sum of the voltages is real; then the turbines. */
   features(phasorAt: (p: number) => Complex, turbines: readonly number[]): Float64Array {
     const { metered } = this;
-    const features = new Float64Array(this.size);
-    let [sumRe, sumIm] = [0, 0];
+    const features = pooledVector(this.size);
+    let sumRe = 0;
+    let sumIm = 0;
     for (let k = 0; k < metered.length; k++) {
       const { re, im } = phasorAt(metered[k]);
       features[2 * k] = re;
@@ -84,13 +86,20 @@ export function fitEncoding(samples: readonly Float64Array[], count: number): En
 /** The principal component scores of a feature vector, followed by the norm of its residual. */
 export function project({ centres, scales, axes, spreads }: Encoding, features: Float64Array): Float64Array {
   const { length } = features;
-  const standard = new Float64Array(length);
+  const standard = pooledVector(length);
   for (let i = 0; i < length; i++) standard[i] = (features[i] - centres[i]) / scales[i];
   const projection = new Float64Array(spreads.length + 1);
-  for (let k = 0; k < spreads.length; k++) {
-    let along = 0;
-    for (let i = 0, at = k * length; i < length; i++) along += axes[at + i] * standard[i];
-    projection[k] = along;
+  // Two sums at a time, since each addition waits for the one before. An odd last component is summed twice.
+  for (let k = 0; k < spreads.length; k += 2) {
+    const next = Math.min(k + 1, spreads.length - 1);
+    let first = 0;
+    let second = 0;
+    for (let i = 0, a = k * length, b = next * length; i < length; i++) {
+      first += axes[a + i] * standard[i];
+      second += axes[b + i] * standard[i];
+    }
+    projection[k] = first;
+    projection[next] = second;
   }
   projection[spreads.length] = Math.sqrt(Math.max(0, dot(standard, standard) - dot(projection, projection)));
   return projection;

@@ -79,7 +79,8 @@ export class SheddingEnvironment implements RlEnvironment {
     const { event } = episode;
     const before = this.order;
     const f = Math.floor((action - 1) / event.steps);
-    const order = f < 0 ? before : before.with(f, Math.min(event.steps, before[f] + action - f * event.steps));
+    // The action comes as a float, and orders hold integers: see `orderFrom`.
+    const order = f < 0 ? before : before.with(f, Math.min(event.steps, before[f] + action - f * event.steps) | 0);
     const point = event.turbinesShed(order) > event.turbinesShed(before) && event.allows(order) && event.after(order);
     if (point) {
       [this.order, episode.point] = [order, point];

@@ -7,9 +7,10 @@ type Point = ArrayLike<number>;
 const NEIGHBOURS = 12;
 const WIDTH_PAIRS = 2000;
 
-function squaredDistance(a: Point, b: Point): number {
+/** The sum stops once it reaches `enough`. */
+function squaredDistance(a: Point, b: Point, enough = Infinity): number {
   let total = 0;
-  for (let i = 0; i < a.length; i++) total += (a[i] - b[i]) * (a[i] - b[i]);
+  for (let i = 0; i < a.length && total < enough; i++) total += (a[i] - b[i]) * (a[i] - b[i]);
   return total;
 }
 
@@ -44,8 +45,10 @@ export function mmdToNearest(frames: readonly Point[], references: readonly Poin
   const centre = tabulate(frames[0].length, (i) => mean(frames.map((frame) => frame[i])));
   const nearest: { point: Point; distance: number }[] = [];
   for (const point of references) {
-    const distance = squaredDistance(centre, point);
-    if (nearest.length === NEIGHBOURS && distance >= nearest[NEIGHBOURS - 1].distance) continue;
+    const isFull = nearest.length === NEIGHBOURS;
+    const farthest = isFull ? nearest[NEIGHBOURS - 1].distance : Infinity;
+    const distance = squaredDistance(centre, point, farthest);
+    if (isFull && distance >= farthest) continue;
     nearest.splice(nearest.findLastIndex((it) => it.distance <= distance) + 1, 0, { point, distance });
     nearest.length = Math.min(nearest.length, NEIGHBOURS);
   }
