@@ -63,8 +63,13 @@ export class MatrixFraction {
         coefficients[at + 1] = heap[from++];
       }
     }
-    this.revision = ++latestRevision;
+    this.renew();
     return this;
+  }
+
+  /** Gives it a new revision, so that whoever keeps copies of coefficients looks at it again. */
+  renew(): void {
+    this.revision = ++latestRevision;
   }
 
   /** Whether every controllable pole lies in the left half plane: the Routh–Hurwitz test of det D. */

@@ -39,9 +39,17 @@ function subtractColumns(
   weights: Float64Array,
   count: number,
 ): Float64Array {
+  const column = (j: number): Float64Array => columns[Math.min(j, count - 1)];
+  const weight = (j: number): number => (j < count ? weights[j] : 0);
   for (let j = 0; j < count; j += 4) {
-    const [a, b, c, d] = [0, 1, 2, 3].map((k) => columns[Math.min(j + k, count - 1)]);
-    const [p, q, r, s] = [0, 1, 2, 3].map((k) => (j + k < count ? weights[j + k] : 0));
+    const a = column(j);
+    const b = column(j + 1);
+    const c = column(j + 2);
+    const d = column(j + 3);
+    const p = weight(j);
+    const q = weight(j + 1);
+    const r = weight(j + 2);
+    const s = weight(j + 3);
     for (let i = 0; i < target.length; i++) target[i] -= p * a[i] + q * b[i] + (r * c[i] + s * d[i]);
   }
   return target;

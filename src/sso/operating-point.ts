@@ -4,7 +4,7 @@ import { busIndex } from "../network/bus-index.js";
 import { type Injections, injectionsOf, type ZipLoads, zipLoadsOf } from "../network/injections.js";
 import { type Generator, isInService } from "../network/model.js";
 import { PowerFlow } from "../network/power-flow.js";
-import { add, type Complex, complex, conj, div, mul, scale, sub } from "../numerics/complex.js";
+import { type Complex, complex, conj, div, scale } from "../numerics/complex.js";
 import { sum, tabulate } from "../numerics/vectors.js";
 import { type CircuitValues, DynamicCircuit, GROUND, type Topology } from "./circuit.js";
 import type { Unit } from "./devices/device.js";
@@ -37,6 +37,14 @@ export type Failure = "splits" | "diverges";
 const COLLAPSED_VM = 0.5;
 /** The fraction of a bypassed capacitor's reactance that stays, as an inductance, since a branch needs some. */
 const BYPASSED = 1e-4;
+const ZERO = complex(0);
+
+/** A load at the squared voltage `square`. Its constant-current part is at `at` in `zip`, and its impedance part two later. */
+function loadAt(zip: ZipLoads | undefined, at: number, load: number, square: number): number {
+  if (!zip) return load;
+  const dependent = (i: number): number => zip.fixed[i] + zip.shares[i] * load;
+  return load + (dependent(at) * (Math.sqrt(square) - 1) + dependent(at + 2) * (square - 1));
+}
 
 /** The steady states of one system. Each solve starts from the last, so similar scenarios in a row are quickest. */
 export class SteadyState {
@@ -45,6 +53,8 @@ export class SteadyState {
   /** The index of each device's bus in the network, and its node in the circuit. */
   readonly deviceBuses: readonly number[];
   readonly deviceNodes: readonly number[];
+  /** The index of the bus at each branch's from end. */
+  private readonly fromBuses: readonly number[];
   private flow: PowerFlow;
   /** The plants that hold their bus voltage in `flow`. */
   private holders: readonly number[] = [];
@@ -60,6 +70,7 @@ export class SteadyState {
     this.devices = devicesOf(system);
     this.deviceBuses = this.devices.map(({ bus }) => busIndex(network, bus));
     this.deviceNodes = this.deviceBuses.map((bus) => this.circuit.nodeOf[bus]);
+    this.fromBuses = network.branches.map(({ from }) => busIndex(network, from));
     const stranded = this.devices[this.deviceNodes.indexOf(GROUND)];
     if (stranded) {
       throw new InputError(
@@ -187,13 +198,8 @@ export class SteadyState {
       if (circuit.nodeOf[i] === GROUND) continue;
       const square = phasors[2 * i] ** 2 + phasors[2 * i + 1] ** 2;
       if (square < COLLAPSED_VM ** 2) return "diverges";
-      const admittance = (load: number, part: number): number => {
-        const dependent = (at: number): number => (zipLoads ? zipLoads.fixed[at] + zipLoads.shares[at] * load : 0);
-        const change = dependent(4 * i + part) * (Math.sqrt(square) - 1) + dependent(4 * i + 2 + part) * (square - 1);
-        return (load + change) / (square * network.baseMva);
-      };
-      loadG[circuit.nodeOf[i]] += admittance(loadMw[i], 0);
-      loadB[circuit.nodeOf[i]] += admittance(loadMvar[i], 1);
+      loadG[circuit.nodeOf[i]] += loadAt(zipLoads, 4 * i, loadMw[i], square) / (square * network.baseMva);
+      loadB[circuit.nodeOf[i]] += loadAt(zipLoads, 4 * i + 1, loadMvar[i], square) / (square * network.baseMva);
     }
     const outputs = holders.length > 0 || devices.length > mw.length ? flow.generators() : [];
     for (const [k, p] of holders.entries()) {
@@ -233,23 +239,30 @@ export class SteadyState {
   seriesCurrent({ voltages, values: { r, x, xc } }: OperatingPoint, k: number): Complex {
     if (x[k] === 0) return complex(0);
     const { from, to, fromWeight, toWeight } = this.circuit.elements[k];
-    const at = (node: number): Complex => (node === GROUND ? complex(0) : voltages[this.circuit.busOf[node]]);
-    const impedance = complex(r[k], x[k] - xc[k] + (this.circuit.omittedX[k] ?? 0));
-    return div(sub(mul(fromWeight, at(from)), scale(at(to), toWeight)), impedance);
+    const u = from === GROUND ? ZERO : voltages[this.circuit.busOf[from]];
+    const v = to === GROUND ? ZERO : voltages[this.circuit.busOf[to]];
+    // State estimation asks for every branch once for each unknown, so no complex number is made on the way.
+    const re = fromWeight.re * u.re - fromWeight.im * u.im - v.re * toWeight;
+    const im = fromWeight.re * u.im + fromWeight.im * u.re - v.im * toWeight;
+    const reactance = x[k] - xc[k] + (this.circuit.omittedX[k] ?? 0);
+    const perSquare = 1 / (r[k] * r[k] + reactance * reactance);
+    return complex((re * r[k] + im * reactance) * perSquare, (im * r[k] - re * reactance) * perSquare);
   }
 
   /** The current that enters branch `k` at its from end, charging included, given the series current and that end's voltage. */
   enteringCurrent(k: number, series: Complex, voltage: Complex): Complex {
-    return add(mul(conj(this.circuit.elements[k].fromWeight), series), mul(this.circuit.fromShunts[k], voltage));
+    const weight = this.circuit.elements[k].fromWeight;
+    const shunt = this.circuit.fromShunts[k];
+    return complex(
+      weight.re * series.re + weight.im * series.im + (shunt.re * voltage.re - shunt.im * voltage.im),
+      weight.re * series.im - weight.im * series.re + (shunt.re * voltage.im + shunt.im * voltage.re),
+    );
   }
 
   /** The current that enters each of the network's branches at its from end, in p.u. An open branch carries none. */
   branchCurrents(point: OperatingPoint): Complex[] {
-    const { network } = this.system;
-    return network.branches.map(({ from }, k) =>
-      point.values.x[k] === 0
-        ? complex(0)
-        : this.enteringCurrent(k, this.seriesCurrent(point, k), point.voltages[busIndex(network, from)]),
+    return this.fromBuses.map((bus, k) =>
+      point.values.x[k] === 0 ? complex(0) : this.enteringCurrent(k, this.seriesCurrent(point, k), point.voltages[bus]),
     );
   }
 }

@@ -22,41 +22,75 @@ export interface Survey {
   readonly activeOmega: number;
 }
 
+/** A unit's small-signal model at one operating point, and what has been computed from it. */
+interface Linearisation {
+  readonly fraction: MatrixFraction;
+  /** Its poles are moved right by the margin of damping, so that one test of stability covers that margin too. */
+  readonly shifted: StateSpace;
+  key: object | undefined;
+  poles: Complex[] | undefined;
+  isDamped: boolean | undefined;
+}
+
+const emptyLinearisation = (order: number): Linearisation => ({
+  fraction: new MatrixFraction(order),
+  shifted: emptyModel(order),
+  key: undefined,
+  poles: undefined,
+  isDamped: undefined,
+});
+
 /** One unit's admittance at any s, looking into it from the grid bus. */
 export class DeviceAdmittance {
   /** After `evaluate`: Y₊₊, Y₊₋, Y₋₊ and Y₋₋, each as its real and imaginary part. */
   readonly sequences = new Float64Array(8);
-  readonly fraction: MatrixFraction;
-  /** Its poles are moved right by the margin of damping, so that one test of stability covers that margin too. */
-  private readonly shifted: StateSpace;
-  private found: Complex[] | undefined;
-  private damped: boolean | undefined;
+  private current: Linearisation;
+  private previous: Linearisation | undefined;
 
   constructor(order: number) {
-    this.fraction = new MatrixFraction(order);
-    this.shifted = emptyModel(order);
+    this.current = emptyLinearisation(order);
   }
 
-  /** Takes the device at a new operating point. */
-  set(unit: Unit, u: Complex): void {
-    const { order, a, b, c } = linearise(unit, u, unit.state, this.shifted);
+  get fraction(): MatrixFraction {
+    return this.current.fraction;
+  }
+
+  /** Takes the device at a new operating point, which `recall` can find by `key`. */
+  set(unit: Unit, u: Complex, key?: object): void {
+    const { current } = this;
+    const { order, a, b, c } = linearise(unit, u, unit.state, current.shifted);
     for (let i = 0; i < order; i++) a[i * order + i] -= DAMPED_SIGMA;
-    this.fraction.set(a, b, c);
-    this.found = this.damped = undefined;
+    current.fraction.set(a, b, c);
+    current.poles = current.isDamped = undefined;
+    current.key = key;
+  }
+
+  /**
+   * Returns to the operating point `key` if it is one of the last two, as a search does after each order that it checks.
+   * Otherwise it gives false, and `set` must follow.
+   */
+  recall(key: object): boolean {
+    const { current } = this;
+    if (current.key === key) return true;
+    this.current = this.previous ?? emptyLinearisation(current.shifted.order);
+    this.previous = current;
+    this.current.fraction.renew();
+    return this.current.key === key;
   }
 
   /** The unit's modes on a bus of fixed voltage, with each conjugate pair once. */
   poles(): Complex[] {
-    this.found ??= eigenvalues(this.shifted.a, this.shifted.order)
+    const { current } = this;
+    current.poles ??= eigenvalues(current.shifted.a, current.shifted.order)
       .filter(({ im }) => im >= 0)
       .map(({ re, im }) => complex(re + DAMPED_SIGMA, im));
-    return this.found;
+    return current.poles;
   }
 
   /** Whether every pole that the bus can excite is damped, by a test that is far cheaper than `poles`. */
   isDamped(): boolean {
-    this.damped ??= this.fraction.isStable();
-    return this.damped;
+    this.current.isDamped ??= this.fraction.isStable();
+    return this.current.isDamped;
   }
 
   /** Whether the Hermitian part of the admittance is positive definite at `s`. */

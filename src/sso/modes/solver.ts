@@ -62,8 +62,6 @@ export class ModeSolver extends SteadyState {
   private readonly paths = new Map<string, readonly Complex[]>();
   readonly admittances: readonly DeviceAdmittance[];
   private readonly surveys: readonly Survey[];
-  /** The operating point at which each admittance stands. */
-  private readonly linearised: (OperatingPoint | undefined)[] = [];
 
   constructor(system: System) {
     super(system);
@@ -98,9 +96,8 @@ export class ModeSolver extends SteadyState {
   loading(point: OperatingPoint, units = point.units): Loading {
     const sizes = this.sizes(point, units);
     for (let d = 0; d < sizes.length; d++) {
-      if (sizes[d] === 0 || this.linearised[d] === point) continue;
-      this.admittances[d].set(this.unit(point, d), point.voltages[this.deviceBuses[d]]);
-      this.linearised[d] = point;
+      if (sizes[d] === 0 || this.admittances[d].recall(point)) continue;
+      this.admittances[d].set(this.unit(point, d), point.voltages[this.deviceBuses[d]], point);
     }
     return { values: point.values, admittances: this.admittances, sizes };
   }

@@ -165,11 +165,12 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
     const gain = squares - dot(residuals, residuals);
     isStale = gain > NEAR_SQUARES || gain < 0.5 * (squares - dot(residual, residual));
   }
-  const expected = model.map((phasor) => mul(phasor, polar(1, angle)));
+  const turn = polar(1, angle);
+  const expected = model.map((phasor) => mul(phasor, turn));
   const errors = tabulate(firstFreedom, (j) => Math.sqrt(linear.variance(j)));
   const byPhasor = (rows: Float64Array): Float64Array => {
     const all = new Float64Array(2 * phasors.length);
-    for (const [k, p] of fitted.entries()) all.set(rows.subarray(2 * k, 2 * k + 2), 2 * p);
+    for (let i = 0; i < first; i++) all[2 * fitted[i >> 1] + (i & 1)] = rows[i];
     return all;
   };
   return {

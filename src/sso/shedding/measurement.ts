@@ -71,7 +71,7 @@ export function channelsOf({ network: { buses, branches }, farms, plants = [] }:
 
 /** The true phasors of an operating point, in the order of `Channels`. */
 export function phasorsOf(steady: SteadyState, point: OperatingPoint): Complex[] {
-  return [...point.voltages, ...steady.branchCurrents(point)];
+  return point.voltages.concat(steady.branchCurrents(point));
 }
 
 /** Frames of a steady operating point, with the study's noise times `noise`, from PMUs at `pmus` or at every bus. */
