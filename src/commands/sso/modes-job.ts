@@ -26,13 +26,13 @@ const OVERCURRENT = 1.2;
 /** Converters leave normal control about this far from nominal voltage, in p.u. */
 const VOLTAGE_RANGE = 0.15;
 
-export const ssoModesJob: Job<SsoModesRequest, SsoModesResult | NoPowerFlow> = async (request) => {
+export const ssoModesJob: Job<SsoModesRequest, SsoModesResult | NoPowerFlow> = async (request, context) => {
   const opened = await openCase(request);
   const { system, scenario, solver, warnings } = opened;
   const point = solveCase(opened, scenario, request);
   if (!point) return noPowerFlow(opened, scenario);
   const { analysis, all } = analyseModes(solver, point, request.method);
-  const nyquist = assessRawTables(solver, point)?.assessment;
+  const nyquist = (await assessRawTables(context, solver, point))?.assessment;
   if (nyquist?.stable && !analysis.stable)
     warnings.push("The vendors' raw tables show no growth within their range, though the fitted models do.");
   const raw = nyquist && { nyquist, stable: analysis.stable && nyquist.stable };

@@ -11,12 +11,12 @@ export interface SsoNyquistResult extends NyquistAssessment {
   readonly notAssessed: readonly string[];
 }
 
-export const ssoNyquistJob: Job<SsoCaseRequest, SsoNyquistResult | NoPowerFlow> = async (request) => {
+export const ssoNyquistJob: Job<SsoCaseRequest, SsoNyquistResult | NoPowerFlow> = async (request, context) => {
   const opened = await openCase(request, { usesFits: false });
   const { system, scenario, solver, warnings } = opened;
   const point = solveCase(opened, scenario, request);
   if (!point) return noPowerFlow(opened, scenario);
-  const raw = assessRawTables(solver, point);
+  const raw = await assessRawTables(context, solver, point);
   if (!raw) {
     const remedy = "Give a farm or plant an `admittance` table, or use `sso modes`, which needs none.";
     throw new InputError("No farm or plant with a vendor's table is online.", remedy, { file: request.study });

@@ -154,7 +154,7 @@ describe("a vendor's table", () => {
   });
 
   const study = saved(text("radial.yaml").replace("turbines: 50", "turbines: 50, admittance: a.csv"), "vendor.yaml");
-  const modes = async (content) => saved(content) && (await ssoModesJob({ study })).result;
+  const modes = async (content) => saved(content) && (await ssoModesJob({ study }, inlineContext())).result;
 
   test("gives no verdict where it misses most of the band, or no model follows it", async () => {
     await expect(modes(table("f,y_re,y_im", (f) => f / 1000, re, im))).rejects.toThrow(
@@ -196,7 +196,7 @@ test.each([mutate, mutateNumber])(
     for (const name of Object.keys(clean)) {
       const modes = async (content) => {
         const [study, , scenario] = Object.entries({ ...clean, [name]: content }).map(([file, it]) => saved(it, file));
-        return (await ssoModesJob({ study, scenario })).result;
+        return (await ssoModesJob({ study, scenario }, inlineContext())).result;
       };
       await survives(clean[name], modes, { runs: 25, damage });
     }
