@@ -1,5 +1,6 @@
 // Runs the command in this process and prints `{ output, peakMb }`, where `output` is the JSON that it printed.
 import { readFileSync } from "node:fs";
+import { EXIT_NO_ANSWER } from "../dist/core/errors.js";
 
 /** The peak of each child process in kB, on Linux. */
 const children = new Map();
@@ -20,5 +21,7 @@ process.stdout.write = (text) => {
   return true;
 };
 await import("../dist/cli/main.js");
+// A study in which nothing holds is timed like any other.
+if (process.exitCode === EXIT_NO_ANSWER) process.exitCode = 0;
 const peakKb = [...children.values()].reduce((total, kb) => total + kb, process.resourceUsage().maxRSS);
 write(`{"peakMb":${peakKb / 1024},"output":${printed || "null"}}`);

@@ -6,12 +6,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "yaml";
+import { EXIT_NO_ANSWER } from "../../dist/core/errors.js";
 import { COMMANDS } from "../inputs/commands.js";
 import { medianRun, root } from "../measure.js";
 import { serve } from "../serve.js";
 
 const MAIN = join(root, "dist/cli/main.js");
-const EXIT_NO_ANSWER = 3;
 /** What takes less is run three times, for the median. */
 const BRIEF_SECONDS = 1.5;
 /** By size, the time above which a command is run on the command line only. */
