@@ -65,6 +65,11 @@ export interface Restoration {
   readonly alternatives: number;
 }
 
+/** Adds a branch's `own` flow and its `share` of the `lost` one to `total`. */
+function addShifted(total: Float32Array, own: Float32Array, share: number, lost: Float32Array): void {
+  for (let t = 0; t < total.length; t++) total[t] += own[t] + share * lost[t];
+}
+
 /** The intact network, or the network after one N-1 outage, over the year. */
 export class State {
   readonly readings = new Map<string, Reading>();
@@ -130,10 +135,7 @@ export class State {
   estimate(branches: readonly number[], flows: readonly Float32Array[]): Float32Array {
     const total = new Float32Array(this.year.steps);
     const lost = flows[this.outage?.branches[0] ?? 0];
-    for (const k of branches) {
-      const [own, share] = [flows[k], this.lodf?.[k] ?? 0];
-      for (let t = 0; t < total.length; t++) total[t] += own[t] + share * lost[t];
-    }
+    for (const k of branches) addShifted(total, flows[k], this.lodf?.[k] ?? 0, lost);
     return total;
   }
 

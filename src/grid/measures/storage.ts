@@ -1,6 +1,5 @@
 import { amount } from "../../core/text.js";
 import type { BusId } from "../../network/model.js";
-import { dot } from "../../numerics/least-squares.js";
 import { clamp, maximum, sum } from "../../numerics/vectors.js";
 import { totalOf } from "../costs.js";
 import { excessOf, peakOf } from "../model/limit.js";
@@ -52,6 +51,30 @@ function problemIn(measure: StorageMeasure, setting: Setting): StorageProblem {
 type Figures = Throughput &
   Record<"operating" | "losses" | "squares" | "deviation" | "absorbed", number> & { isConvex: boolean };
 
+type Weighted = "losses" | "deviation" | "absorbed";
+
+/** Scales the schedule `mw` to a battery of 1 MW, and sums it under each weight, and its square under the step's cost. */
+function weightedSums(
+  mw: Float64Array,
+  powerMw: number,
+  stepCost: Float64Array,
+  weights: Record<Weighted, Float64Array>,
+): Record<Weighted | "squares", number> {
+  let losses = 0;
+  let deviation = 0;
+  let absorbed = 0;
+  let squares = 0;
+  for (let t = 0; t < mw.length; t++) {
+    const share = mw[t] / powerMw;
+    mw[t] = share;
+    losses += weights.losses[t] * share;
+    deviation += weights.deviation[t] * share;
+    absorbed += weights.absorbed[t] * share;
+    squares += stepCost[t] * (share * share);
+  }
+  return { losses, deviation, absorbed, squares };
+}
+
 function figuresOf(measure: StorageMeasure, setting: Setting): Figures | undefined {
   const { study, around, range } = setting;
   const { bus, powerMw } = measure;
@@ -70,7 +93,6 @@ function figuresOf(measure: StorageMeasure, setting: Setting): Figures | undefin
   if (isIdle) return { ...figures, earned: 0, moved: 0, discharged: 0 };
   const [mw, stored] = around.once("scratch", () => [0, 1].map((more) => new Float64Array(problem.end + more)));
   storageDispatch.trace(problem, mw, stored);
-  for (let t = 0; t < mw.length; t++) mw[t] /= powerMw;
   const { stepCost } = around;
   const supply = around.supply(bus).mw;
   const weights = around.once(`weights ${bus}`, () => {
@@ -82,10 +104,8 @@ function figuresOf(measure: StorageMeasure, setting: Setting): Figures | undefin
       absorbed: stepCost.map((_, t) => (supply[t] < 0 ? -1 / surplus : 0)),
     };
   });
-  const [losses, deviation, absorbed] = [weights.losses, weights.deviation, weights.absorbed].map((it) => dot(it, mw));
-  const throughput = throughputOf(study, mw);
-  for (let t = 0; t < mw.length; t++) mw[t] *= mw[t];
-  return { ...figures, ...throughput, losses, deviation, absorbed, squares: dot(stepCost, mw) };
+  const sums = weightedSums(mw, powerMw, stepCost, weights);
+  return { ...figures, ...throughputOf(study, mw), ...sums };
 }
 
 function appraise(measure: StorageMeasure, setting: Setting): Appraisal | undefined {
