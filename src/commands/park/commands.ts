@@ -14,7 +14,7 @@ const budget = {
   episodes: option(
     episodes,
     "Training",
-    "Days of training on the expanded site. By default 300, or 600 without imitation; the paper's 365. For peak shaving, batches of months: 500.",
+    "Days of training on the expanded site. By default 120, or 600 without imitation; the paper's 365. For peak shaving, batches of months: 500.",
   ),
   pretrainEpisodes: option(
     episodes,

@@ -71,8 +71,8 @@ const SETTINGS: Readonly<Record<Preset, Omit<Settings, "preset">>> = {
   },
 };
 
-/** DDPG needs fewer episodes when imitation of the optimum follows it. */
-const BEFORE_IMITATION = { episodes: 300, pretrainEpisodes: 100 };
+/** DDPG needs far fewer episodes when imitation of the optimum follows it. */
+const BEFORE_IMITATION = { episodes: 120, pretrainEpisodes: 100 };
 
 export function settingsOf(options: LearningOptions, imitates = false): Settings {
   const { preset = "default" } = options;
