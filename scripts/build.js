@@ -1,5 +1,5 @@
 // Builds dist/: the library, the command, the studio and the script that reports carry.
-// Types are checked by `npm run typecheck`, not here.
+// Types are checked by `npm run typecheck`, not here. Arguments go to the TypeScript compiler.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -10,7 +10,7 @@ import { buildCommands, buildSchemas } from "./schemas.js";
 import { buildWeb } from "./web.js";
 
 rmSync("dist", { recursive: true, force: true });
-const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.build.json"];
+const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.build.json", ...process.argv.slice(2)];
 const compiler = spawn(process.execPath, tsc, { stdio: "inherit" });
 const [[status]] = await Promise.all([once(compiler, "exit"), buildKernels(), buildWeb()]);
 if (status !== 0) process.exit(1);

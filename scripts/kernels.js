@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { setFlagsFromString } from "node:v8";
 
 const FLAGS = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd", "--importMemory", "--use", "abort="];
 // Warning 112 is about vectors passed to JavaScript, but is also given for those passed between the files of a kernel.
@@ -10,6 +11,8 @@ const QUIET = ["--disableWarning", "112"];
 const CACHE = "node_modules/.cache/kernels";
 
 async function compile(folder) {
+  // The compiler is itself WebAssembly, and runs too briefly to gain from being optimised.
+  setFlagsFromString("--liftoff-only");
   const { default: asc } = await import("assemblyscript/asc");
   let bytes;
   const { error } = await asc.main([join(folder, "index.ts"), "--outFile", "kernels.wasm", ...FLAGS, ...QUIET], {
