@@ -2,7 +2,7 @@ import { counted } from "../../core/text.js";
 import { maximum, minimum } from "../../numerics/vectors.js";
 import type { Job } from "../../runtime/job.js";
 import { notAssessed } from "../../sso/coverage.js";
-import { AFTER_FAULT, AFTER_SHEDDING } from "../../sso/shedding/decider.js";
+import { AFTER_FAULT, AFTER_SHEDDING, BEYOND_MARGIN } from "../../sso/shedding/decider.js";
 import { type RasRow, rasTable, windEdges } from "../../sso/shedding/ras.js";
 import { openCase, type SsoStudyRequest } from "./case.js";
 
@@ -35,6 +35,7 @@ export const ssoRasJob: Job<SsoRasRequest, SsoRasResult> = async (request, conte
       ...(system.farms.length > 0
         ? [`winds outside ${minimum(windsMs)} to ${maximum(windsMs)} m/s, or in different bands at different farms`]
         : []),
+      ...(system.shedding.parameterSpread > 0 ? [BEYOND_MARGIN] : []),
       ...(rows.some(({ deadline }) => deadline) ? [AFTER_FAULT] : []),
       AFTER_SHEDDING,
     ],

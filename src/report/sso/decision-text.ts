@@ -23,6 +23,12 @@ const measuredText = ({ measured }: Decision): string =>
       `(σ = ${amount(measured.sigma, 2)} ± ${amount(measured.sigmaError, 2)} /s)`
     : "";
 
+function riskText({ failureChance }: Decision): string {
+  if (!failureChance) return "";
+  const chance = failureChance < 0.001 ? "under 0.1%" : `about ${percent(failureChance, 1)}`;
+  return ` The chance that a plant within the parameter spread needs a second order is ${chance}.`;
+}
+
 function remedyText({ bypass, deadline, status }: Decision): string {
   const remedies = [
     ...(bypass
@@ -62,7 +68,7 @@ export function decisionAnswer(decision: Decision): string {
       measurement: "The measurement asks for it: the oscillation persists.",
       both: "The model and the measurement both ask for it.",
     }[askedBy ?? "model"];
-    return `Shed ${effect(decision)}. ${who}`;
+    return `Shed ${effect(decision)} in the model. ${who}${riskText(decision)}`;
   }
   if (status === "late" && deadline) {
     const limit =

@@ -23,6 +23,13 @@ export interface Unit {
   readonly torques?: readonly ((x: Float64Array) => number)[];
 }
 
+/** A quantity that follows the input between limits, such as a DFIG's rotor speed. */
+export interface Schedule<P> {
+  /** These parameters act only through the quantity, and scaling them all scales it alike. */
+  readonly parameters: readonly string[];
+  value(parameters: P, input: number): number;
+}
+
 /** A kind of device with the parameters `P`. */
 export interface DeviceKind<P> {
   readonly title: string;
@@ -39,6 +46,7 @@ export interface DeviceKind<P> {
   inputs(parameters: P): readonly number[];
   /** The dq frequencies at which the model holds, if not at all of them. */
   rangeHz?(parameters: P, gridHz: number): [low: number, high: number];
+  readonly schedule?: Schedule<P>;
   start(parameters: P, terminal: Terminal): Unit;
 }
 

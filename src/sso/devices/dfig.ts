@@ -216,5 +216,6 @@ export const dfig: DeviceKind<Turbine> = {
   states: () => names,
   power: windPower,
   inputs: ({ ratedWindMs }) => [0.5, 0.75, 0.9, 1.2].map((share) => share * ratedWindMs),
+  schedule: { parameters: ["speedAtCalm", "speedPerMs", "minSpeed", "maxSpeed"], value: rotorSpeed },
   start: (turbine, terminal) => new DfigUnit(turbine, terminal),
 };

@@ -1,6 +1,6 @@
 import type { BusId } from "../../network/model.js";
 import type { System } from "../system.js";
-import type { DeviceKind, Terminal, Unit } from "./device.js";
+import type { DeviceKind, Schedule, Terminal, Unit } from "./device.js";
 import { dfig, ratingMva } from "./dfig.js";
 import { gridFollowing } from "./grid-following.js";
 import { gridForming } from "./grid-forming.js";
@@ -30,6 +30,7 @@ export interface Device {
   readonly inputs: readonly number[];
   /** The dq frequencies, in Hz, at which its model holds. */
   readonly rangeHz: readonly [low: number, high: number];
+  readonly schedule?: Schedule<object>;
   power(input: number): number;
   /** `parameters` replaces its own. */
   start(terminal: Terminal, parameters?: object): Unit;
@@ -38,7 +39,7 @@ export interface Device {
 /** The system's farms, then its plants, then its machines that have a model. */
 export function devicesOf({ farms, plants = [], machines, network, gridHz }: System): Device[] {
   function device<K extends Kind>(kind: K, name: string, bus: BusId, unitMva: number, p: ParametersOf<K>): Device {
-    const { title, isMachine, schema, states, inputs, rangeHz, power, start } = KINDS[kind] as DeviceKind<
+    const { title, isMachine, schema, states, inputs, rangeHz, schedule, power, start } = KINDS[kind] as DeviceKind<
       ParametersOf<K>
     >;
     return {
@@ -53,6 +54,7 @@ export function devicesOf({ farms, plants = [], machines, network, gridHz }: Sys
       states: states(p),
       inputs: inputs(p),
       rangeHz: rangeHz?.(p, gridHz) ?? [0, Infinity],
+      schedule: schedule as Schedule<object> | undefined,
       power: (input) => power(p, input),
       start: (terminal, other = p) => start(other as ParametersOf<K>, terminal),
     };

@@ -19,6 +19,7 @@ import type { Order } from "./orders.js";
 import { planOrder } from "./plan.js";
 import { type PossibleState, possibleStates } from "./possible-states.js";
 import { completed, type Reading, readWindow } from "./reading.js";
+import { failureChance } from "./risk.js";
 import { WindowReader } from "./window.js";
 
 /** What the decider asks of an agent. */
@@ -51,6 +52,7 @@ const UNEXPLAINED = "whether the movement in the frames grows, which needs a lon
 export const UNTIMED = "whether the order acts before protection does";
 export const AFTER_FAULT = "the earlier deadline when a fault precedes the trip";
 const ON_FIT = "the order on the vendors' raw tables, as it was confirmed on their fit";
+export const BEYOND_MARGIN = "a plant with several parameters near the end of `parameterSpread` at once";
 export const AFTER_SHEDDING = "frequency and loading after shedding";
 
 /** Turns measurements into confirmed orders, with the system and any agent kept ready. Use one a thread. */
@@ -183,6 +185,7 @@ export class Decider {
       warnings.push(
         `The measured oscillation decays, at σ = ${amount(measured.sigma, 2)} /s, although the model's grows.`,
       );
+    if (shedding.turbinesShed > 0 && parameterSpread > 0) gaps.push(BEYOND_MARGIN);
     if (shedding.turbinesShed > 0) gaps.push(plan.deadline ? AFTER_FAULT : UNTIMED, AFTER_SHEDDING);
     if (tablesOnline(solver, point).length > 0) gaps.push(ON_FIT);
     const agent = verdict ?? (mmd === null ? "not asked" : "unfamiliar");
@@ -198,6 +201,7 @@ export class Decider {
       askedBy: !measurementAsks || isUnexplained ? "model" : modelAsks ? "both" : "measurement",
       correction: correction?.spread ?? null,
       margin: margin + (Number.isFinite(allowed) ? allowed : 0),
+      failureChance: isAlarm || plan.status === "incurable" ? null : failureChance(event, order),
       source: agent === "confirmed" ? "agent" : "search",
       agent,
       mmd,

@@ -30,7 +30,7 @@ export type AgentVerdict = "confirmed" | "bettered" | "unconfirmed" | "unfamilia
 
 export interface Decision extends Shedding {
   /**
-   * - `cured`: the order is confirmed with its margin, and acts before protection does.
+   * - `cured`: the order damps the model with its margin, and acts before protection does. See `failureChance`.
    * - `stable`: no mode grows, so there is no order.
    * - `late`: the order would damp the oscillation, but protection may operate first; see `deadline` and `bypass`.
    * - `incurable`: no allowed order that was tried is confirmed; `actions` is the best of them.
@@ -67,6 +67,11 @@ export interface Decision extends Shedding {
   readonly modesAfter: readonly Mode[];
   /** How far below −0.5 /s `sigmaAfter` had to be, for the errors of the parameters and of state estimation. */
   readonly margin: number;
+  /**
+   * The estimated chance that the order leaves σ above −0.5 /s, if the errors of the parameters are independent and
+   * uniform within `parameterSpread`. Null unless the status is `cured` or `late`.
+   */
+  readonly failureChance: number | null;
   readonly maxLossMw: number | null;
   /** The estimated state. `normalisedResidual` is about 1 when the residuals are only noise. */
   readonly estimate: (Scenario & { readonly farmMw: readonly number[]; readonly normalisedResidual: number }) | null;
@@ -97,6 +102,7 @@ export function undecided({ shedding }: System, mmdThreshold: number | null = nu
     sigmaAfter: null,
     sigmaBefore: null,
     margin: shedding.margin,
+    failureChance: null,
     maxLossMw: shedding.maxLossMw ?? null,
     deadline: null,
     bypass: null,

@@ -3,12 +3,20 @@ import { DAMPED_SIGMA, grows, leastDampedFirst, type Mode } from "../modes/mode.
 import type { ModeSolver } from "../modes/solver.js";
 import type { OperatingPoint } from "../operating-point.js";
 import { withUnits } from "../system.js";
-import { type Allowance, type Bound, keyOf, mergedModes, type Order, orderFrom, sigmaOf } from "./orders.js";
+import {
+  type Allowance,
+  type Bound,
+  keyOf,
+  mergedModes,
+  NO_ALLOWANCE,
+  type Order,
+  orderFrom,
+  sigmaOf,
+} from "./orders.js";
 import { Predictions } from "./predictions.js";
 
 /** The change of voltages after an order, which predictions leave out, seldom moves σ by more than this, in 1/s. */
 export const SLACK = 0.15;
-const EXACT: Allowance = { margin: 0, deviation: 0 };
 
 /** What an order must allow for. */
 export interface Caution {
@@ -119,7 +127,7 @@ export class Emergency {
       sum(this.solver.participation(point, mode, units).slice(this.units.length));
     const pairs = found
       .map((mode): [Mode, Bound] => {
-        const allowance = this.caution.marginOf?.(point, mode, units) ?? EXACT;
+        const allowance = this.caution.marginOf?.(point, mode, units) ?? NO_ALLOWANCE;
         return [mode, { ...mode, ...allowance, sigma: mode.sigma + allowance.margin }];
       })
       .filter(([mode, bound]) => !this.solver.system.machines.models || grows(bound) || ofMachines(mode) < 0.5);

@@ -12,6 +12,7 @@ import { Decider } from "./decider.js";
 import { orderOf } from "./decision.js";
 import { Emergency } from "./emergency.js";
 import { measure } from "./measurement.js";
+import { chanceBeyond } from "./risk.js";
 import { NO_ERRORS, Sensitivity } from "./sensitivity.js";
 
 const system = await readSystem(example("study.yaml"));
@@ -66,6 +67,35 @@ describe("a plant that differs from the model", () => {
     for (const linesOut of system.catalogue.outages.slice(2)) {
       const decision = decider.decide(frames(solver, trip(...linesOut)));
       for (const plant of plants) expect(outcome(plant, trip(...linesOut), decision).sigma).toBeLessThanOrEqual(-0.5);
+    }
+  });
+
+  test.each([
+    ["speedPerMs", ["6-11"], 0.7, [6.64, 6.37, 6.8, 8.03, 7.28, 7.79, 7.83, 7.83, 6.99]],
+    ["minSpeed", ["5-6", "7-8"], 0.65, [7.2, 7.3, 8.25, 6.28, 6.91, 7.47, 7.61, 6.63, 8.13]],
+  ])("is allowed for in %s when only some farms are at their lowest speed", (name, linesOut, share, windMs) => {
+    const scenario = { ...trip(...linesOut), compensation: { "4-5": share, "17-27": 1.1 - share }, windMs };
+    const decision = decider.decide(frames(solver, scenario));
+    const { sigma } = outcome(plantWith({ [name]: 1.1 * system.farms[0].turbine[name] }), scenario, decision);
+    expect(sigma - decision.sigmaAfter).toBeGreaterThan(0.5);
+    expect(sigma - decision.sigmaAfter).toBeLessThan(decision.margin);
+  });
+
+  test("in several parameters at once may not be cured, and the decision states the chance", () => {
+    const decision = decider.decide(frames(solver, trip("25-26")));
+    expect(decision.failureChance).toBeGreaterThan(0);
+    expect(decision.failureChance).toBeLessThan(0.05);
+    expect(decisionAnswer(decision)).toMatch(/in the model\..*needs a second order is (about|under) [\d.]+%/);
+    expect(decision.notAssessed).toContainEqual(expect.stringContaining("several parameters"));
+
+    const random = seededRandom(5);
+    for (const effects of [new Array(12).fill(1), [3, 1, 1, 1, 1, 1, 1, 1, 1]]) {
+      const ofParameters = Math.hypot(...effects);
+      let beyond = 0;
+      for (let k = 0; k < 40_000; k++)
+        if (effects.reduce((rise, it) => rise + it * (2 * random.uniform() - 1), 0) > ofParameters) beyond++;
+      const chance = chanceBeyond({ margin: ofParameters, ofParameters, dominance: effects[0] / ofParameters }, 0);
+      expect(chance / (beyond / 40_000)).toBeCloseTo(1, 0.6);
     }
   });
 

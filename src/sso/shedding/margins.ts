@@ -4,8 +4,8 @@ import type { ModeSolver } from "../modes/solver.js";
 import type { OperatingPoint } from "../operating-point.js";
 import { type Caution, Emergency } from "./emergency.js";
 import { aliasOf, type MeasuredMode } from "./measured-mode.js";
-import { mergedModes } from "./orders.js";
-import { DEVIATIONS, Sensitivity, type StateErrors, type Uncertainty } from "./sensitivity.js";
+import { mergedModes, NO_ALLOWANCE } from "./orders.js";
+import { Sensitivity, type StateErrors, type Uncertainty } from "./sensitivity.js";
 
 /** The model's mode that the measurement shows, and the error in the parameters that would explain its growth. */
 export interface Correction {
@@ -96,14 +96,15 @@ export class Margins {
       return !area.has(devices[0]);
     };
     const marginOf: Caution["marginOf"] = (point, mode, units) => {
-      const { perSpread, standardError, devices } = this.uncertainty(point, mode, units);
-      if (isLarge && mode.sigma < DAMPED_SIGMA && isRemote(devices)) return { margin: 0, deviation: 0 };
+      const { perSpread, dominance, standardError, devices } = this.uncertainty(point, mode, units);
+      if (isLarge && mode.sigma < DAMPED_SIGMA && isRemote(devices)) return NO_ALLOWANCE;
       const isMeasured = correction && argMax(rivals.map(({ fDqHz }) => -Math.abs(fDqHz - mode.fDqHz))) === 0;
       const spread = Math.max(parameterSpread, isMeasured ? CORRECTION_FACTOR * correction.spread : 0);
       const ofState = Math.max(0, STANDARD_ERRORS * standardError - margin);
       return {
         margin: spread * perSpread + ofState + (isMeasured ? extra : 0),
-        deviation: (parameterSpread * perSpread) / DEVIATIONS,
+        ofParameters: parameterSpread * perSpread,
+        dominance,
       };
     };
     return new Emergency(solver, this.point, maxLossMw, {

@@ -6,9 +6,13 @@ export type Order = readonly number[];
 /** How much higher than in the model a mode's σ may be, in 1/s. */
 export interface Allowance {
   readonly margin: number;
-  /** The standard deviation of σ that the errors in the parameters cause. */
-  readonly deviation: number;
+  /** The part of it that is for the parameters: the root sum of squares of their effects at the end of the spread. */
+  readonly ofParameters: number;
+  /** The largest of those effects, as a share of `ofParameters`. */
+  readonly dominance: number;
 }
+
+export const NO_ALLOWANCE: Allowance = { margin: 0, ofParameters: 0, dominance: 0 };
 
 /** A mode with its margin added to σ. */
 export type Bound = Mode & Allowance;

@@ -1,9 +1,8 @@
-import { maximum } from "../../numerics/vectors.js";
+import { clamp, maximum } from "../../numerics/vectors.js";
 import { DAMPED_SIGMA } from "../modes/mode.js";
 import type { Emergency } from "./emergency.js";
-import { farmsOf, type Order, sortedBy } from "./orders.js";
+import { type Allowance, farmsOf, type Order, sortedBy } from "./orders.js";
 import { candidates } from "./search.js";
-import { DEVIATIONS } from "./sensitivity.js";
 
 // The cheapest order that meets its margins can still fail on a plant whose errors add up. A little more shedding often
 // removes most of that chance, and sometimes it takes much more. So the order minimises ln(turbines) + PRICE × chance.
@@ -15,16 +14,29 @@ const MOST_PARTS = 3;
 /** Of the moves that are predicted to gain, this many are checked. */
 const CHECKED = 2;
 
-/** The upper tail of the normal distribution, by Birnbaum's bound, which is within 3% of it from z = 1.7 on. */
-const tail = (z: number): number => (Math.sqrt(2 / Math.PI) * Math.exp((-z * z) / 2)) / (z + Math.sqrt(z * z + 4));
+/** E[max(0, Z − z)] of a standard normal Z, for z ≥ 0, with Börjesson and Sundberg's approximation of its tail. */
+const normalLoss = (z: number): number =>
+  (Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI)) * (1 - z / (0.661 * z + 0.339 * Math.sqrt(z * z + 5.51)));
 
-/** The chance that the errors in the parameters leave a mode above −0.5 /s, if every σ were `shift` higher. */
-function failureChance(event: Emergency, order: Order, shift = 0): number {
+/**
+ * The chance that independent, uniform errors in the parameters raise σ by `room` more than its margin for them. The
+ * dominant parameter's effect is kept uniform, since it cannot pass the end of the spread. The others' sum is taken as normal.
+ */
+export function chanceBeyond({ ofParameters, dominance }: Allowance, room: number): number {
+  if (!(ofParameters > 0)) return 0;
+  const uniform = clamp(dominance, 0.05, 0.999);
+  const deviation = Math.sqrt((1 - uniform * uniform) / 3);
+  const rise = 1 + Math.max(0, room) / ofParameters;
+  const [near, far] = [normalLoss((rise - uniform) / deviation), normalLoss((rise + uniform) / deviation)];
+  return (deviation * (near - far)) / (2 * uniform);
+}
+
+/** The chance that the errors in the parameters leave a mode above −0.5 /s after a cure, if every σ were `shift` higher. */
+export function failureChance(event: Emergency, cure: Order, shift = 0): number {
   let worst = 0;
   for (const state of event.states) {
     let chance = 0;
-    for (const { sigma, deviation } of state.bounds(order) ?? [])
-      if (deviation > 0) chance += tail(Math.max(0, DEVIATIONS + (DAMPED_SIGMA - sigma - shift) / deviation));
+    for (const bound of state.bounds(cure) ?? []) chance += chanceBeyond(bound, DAMPED_SIGMA - bound.sigma - shift);
     worst = Math.max(worst, chance);
   }
   return worst;

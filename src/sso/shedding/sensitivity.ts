@@ -21,8 +21,13 @@ export const NO_ERRORS: StateErrors = { inputs: [], capacitors: new Map() };
 
 /** In 1/s. */
 export interface Uncertainty {
-  /** The rise of σ that a `parameterSpread` of 1 would allow for. */
+  /**
+   * The rise of σ that a `parameterSpread` of 1 would allow for. It is the root sum of squares of what each parameter
+   * does at the end of the spread, so it covers any one of them there, but not several together.
+   */
   readonly perSpread: number;
+  /** The largest effect of one parameter that is common to the farms, as a share of `perSpread`. */
+  readonly dominance: number;
   /** An upper bound on the standard error of σ from state estimation. */
   readonly standardError: number;
   /** The farms and plants that take part in the mode, the largest part first. */
@@ -33,16 +38,14 @@ export interface Uncertainty {
 const EXACT = new Set(["ratedMw", "powerFactor", "ratedWindMs", "vm", "Imax", "Vrmax"]);
 /** The relative step of the finite differences. */
 const STEP = 0.01;
-/**
- * The margin is the root sum of squares of what each parameter does to σ at the end of the spread, so it covers any one
- * of them there. Errors that are independent and uniform make that this many standard deviations.
- */
-export const DEVIATIONS = Math.sqrt(3);
 /** A device with a smaller share of the largest participation is left out. */
 const NEGLIGIBLE = 0.01;
 /** So is a parameter that does less than this share of what the strongest does, at frequencies within this fraction. */
 const MINOR = 0.1;
 const SAME_BAND = 0.12;
+
+/** The parameters of a device's `Schedule` are varied together, under this name. */
+const SCHEDULE = "schedule";
 
 /** One unit's admittance with each of its uncertain quantities changed in turn. */
 interface Variants {
@@ -54,8 +57,22 @@ interface Variants {
   readonly owners: (Sensitivity | undefined)[];
 }
 
-/** The changes of σ with one parameter, over the devices: their sum, and that of their squares. */
-type Totals = Record<"common" | "squares", number>;
+/** The changes of σ with one parameter, over the devices: their sums as it rises and as it falls, and the squares of the worse. */
+type Totals = Record<"up" | "down" | "squares", number>;
+
+/** The relative change of a scheduled quantity with one parameter at each end of the spread, over that spread. */
+interface Secant {
+  readonly name: string;
+  readonly up: number;
+  readonly down: number;
+}
+
+/** Assignment keeps the hidden class of the parameters, and so the device's compiled code. */
+function scaled(parameters: object, names: readonly string[], factor: number): object {
+  const copy = { ...parameters } as Record<string, number>;
+  for (const name of names) copy[name] *= factor;
+  return copy;
+}
 
 const pools = new WeakMap<ModeSolver, Variants[]>();
 
@@ -64,6 +81,7 @@ export class Sensitivity {
   private readonly pool: Variants[];
   /** By kind of device and mode, the parameters that do not matter, as found on the device with the largest participation. */
   private readonly minor: { kind: string; omega: number; names: ReadonlySet<string> }[] = [];
+  private readonly secants: (readonly Secant[])[] = [];
 
   constructor(
     private readonly solver: ModeSolver,
@@ -78,11 +96,16 @@ export class Sensitivity {
 
   private variants(d: number): Variants {
     if (this.pool[d]) return this.pool[d];
-    const { kind, states } = this.solver.devices[d];
+    const { kind, states, schedule } = this.solver.devices[d];
     const parameters = this.solver.devices[d].parameters as Record<string, number>;
-    const names = kind === "table" ? [] : Object.keys(parameters).filter((it) => parameters[it] > 0 && !EXACT.has(it));
-    // Assignment keeps the hidden class of the parameters, and so the device's compiled code.
-    const changed = names.map((name) => Object.assign({ ...parameters }, { [name]: (1 + STEP) * parameters[name] }));
+    const isVaried = (name: string): boolean =>
+      kind !== "table" && parameters[name] > 0 && !EXACT.has(name) && !schedule?.parameters.includes(name);
+    const names = Object.keys(parameters).filter(isVaried);
+    const changed = names.map((name) => scaled(parameters, [name], 1 + STEP));
+    if (schedule) {
+      names.push(SCHEDULE);
+      changed.push(scaled(parameters, schedule.parameters, 1 + STEP));
+    }
     const admittances = Array.from({ length: names.length + 2 }, () => new DeviceAdmittance(states.length));
     this.pool[d] = { names, changed, admittances, owners: [] };
     return this.pool[d];
@@ -106,6 +129,23 @@ export class Sensitivity {
     return admittances[k].sequences;
   }
 
+  /**
+   * A derivative would not do for these parameters: a limit that does not bind in the model may bind within the spread,
+   * and one that binds hides the others.
+   */
+  private secantsOf(d: number): readonly Secant[] {
+    const { schedule, parameters } = this.solver.devices[d];
+    if (!schedule || this.secants[d]) return this.secants[d] ?? [];
+    const spread = Math.max(STEP, this.solver.system.shedding.parameterSpread);
+    const valueWith = (name: string, factor: number): number =>
+      schedule.value(scaled(parameters, [name], factor), this.point.inputs[d]);
+    this.secants[d] = schedule.parameters.map((name) => {
+      const [up, down] = [1 + spread, 1 - spread].map((it) => (valueWith(name, it) / valueWith(name, 1) - 1) / spread);
+      return { name, up, down };
+    });
+    return this.secants[d];
+  }
+
   /** For a mode of `point` with the devices' `sizes`. An error in a parameter may be common to the farms, or each one's own. */
   of(shape: ModeShape, point: OperatingPoint, sizes: Float64Array, withParameters = this.withParameters): Uncertainty {
     const { deviceNodes, devices, system } = this.solver;
@@ -115,10 +155,11 @@ export class Sensitivity {
     const weights = sensitivities.map((it, d) => sizes[d] * Math.sqrt(dot(it, it)));
     const least = NEGLIGIBLE * maximum(weights);
     const byParameter = new Map<string, Totals>();
-    const include = (name: string, change: number): void => {
-      const total = byParameter.get(name) ?? { common: 0, squares: 0 };
-      total.common += change;
-      total.squares += change * change;
+    const include = (name: string, up: number, down = -up): void => {
+      const total = byParameter.get(name) ?? { up: 0, down: 0, squares: 0 };
+      total.up += up;
+      total.down += down;
+      total.squares += Math.max(0, up, down) ** 2;
       byParameter.set(name, total);
     };
     let standardError = this.capacitorError(shape, point);
@@ -138,15 +179,20 @@ export class Sensitivity {
       }
       const minor = this.minor.find((it) => it.kind === kind && Math.abs(it.omega - root.im) < SAME_BAND * root.im);
       const changes = names.map((name, k) => (minor?.names.has(name) ? 0 : (effect(2 + k) - base) / STEP));
-      for (let k = 0; k < names.length; k++) if (changes[k]) include(names[k], changes[k]);
+      for (let k = 0; k < names.length; k++) {
+        if (names[k] === SCHEDULE)
+          for (const { name, up, down } of this.secantsOf(d)) include(name, up * changes[k], down * changes[k]);
+        else if (changes[k]) include(names[k], changes[k]);
+      }
       if (minor) continue;
       const floor = MINOR * maximum(changes.map(Math.abs));
-      const dropped = new Set(names.filter((_, k) => !(Math.abs(changes[k]) >= floor)));
+      const dropped = new Set(names.filter((name, k) => name !== SCHEDULE && !(Math.abs(changes[k]) >= floor)));
       this.minor.push({ kind, omega: root.im, names: dropped });
     }
     const totals = [...byParameter.values()];
-    const perSpread = Math.sqrt(sum(totals.map(({ common, squares }) => Math.max(common * common, squares))));
-    return { perSpread, standardError, devices: involved };
+    const common = totals.map(({ up, down }) => Math.max(0, up, down));
+    const perSpread = Math.sqrt(sum(totals.map(({ squares }, k) => Math.max(common[k] ** 2, squares))));
+    return { perSpread, dominance: perSpread && maximum(common) / perSpread, standardError, devices: involved };
   }
 
   /** A capacitor's admittance is q/xc in each sequence. */
