@@ -4,12 +4,21 @@ import { SparseLu } from "../numerics/sparse-lu.js";
 import { busIndex } from "./bus-index.js";
 import { groups } from "./islands.js";
 import { type Branch, type BusId, isInService, type Network, type Shunt } from "./model.js";
+import { withTap } from "./taps.js";
 import { twoPort } from "./two-port.js";
 
 /** Block products in one factorisation. A grid needs some tens for each bus. */
 const MAX_WORK = 1e8;
 
 export { groups };
+
+/** A transformer at one tap position, with its admittances: see `twoPort`. */
+interface TapState {
+  readonly branch: Branch;
+  readonly admittances: readonly number[];
+}
+
+const OPEN: readonly number[] = Array(8).fill(0);
 
 /**
  * A network as nodes and admittances in p.u. Buses joined by closed switches are one node, and nodes are numbered in
@@ -48,7 +57,10 @@ export class Circuit {
   readonly branchesAt: readonly (readonly number[])[];
   private readonly shuntsAt: readonly (readonly number[])[];
   /** The nodes whose rows of the admittance matrix are out of date. */
-  private readonly stale: Set<number>;
+  private stale: number[];
+  private readonly isStale: Uint8Array;
+  /** By branch and position: the states that `setTap` has reached from the last branch that was put in its place. */
+  private readonly tapStates: Map<number, TapState>[] = [];
 
   constructor(readonly network: Network) {
     const ends = ({ from, to }: { from: BusId; to: BusId }): [number, number] => [
@@ -101,7 +113,8 @@ export class Circuit {
     for (const [k, { bus }] of this.shunts.entries()) shuntsAt[this.node(bus)].push(k);
     this.branchesAt = branchesAt;
     this.shuntsAt = shuntsAt;
-    this.stale = new Set(branchesAt.keys());
+    this.stale = [...branchesAt.keys()];
+    this.isStale = new Uint8Array(this.size).fill(1);
     this.admittance = new Float64Array(2 * this.column.length);
     this.assemble();
   }
@@ -128,21 +141,47 @@ export class Circuit {
       throw new RangeError(`Branch ${branch.id} must join the same buses as the one that it replaces.`);
     }
     if (joins && this.entries[2 * k] < 0) throw new RangeError(`Branch ${branch.id} was open at the start.`);
+    this.joins[k] = Number(joins);
+    this.install(k, branch, isInService(branch) ? twoPort(this.network, branch) : OPEN);
+  }
+
+  /** Moves the tap of branch `k`, which is in service. Call `assemble` afterwards. */
+  setTap(k: number, position: number): void {
+    const present = this.branches[k];
+    const from = present.tapChanger?.position ?? 0;
+    if (this.tapStates[k]?.get(from)?.branch !== present) this.tapStates[k] = new Map([[from, this.stateOf(present)]]);
+    let next = this.tapStates[k].get(position);
+    if (!next) {
+      next = this.stateOf(withTap(present, position));
+      this.tapStates[k].set(position, next);
+    }
+    this.install(k, next.branch, next.admittances);
+  }
+
+  private stateOf(branch: Branch): TapState {
+    return { branch, admittances: twoPort(this.network, branch) };
+  }
+
+  private install(k: number, branch: Branch, admittances: readonly number[]): void {
     const original = this.replaced.get(k) ?? this.branches[k];
     if (branch === original) this.replaced.delete(k);
     else this.replaced.set(k, original);
     this.branches[k] = branch;
-    this.joins[k] = Number(joins);
-    this.stale.add(this.from[k]).add(this.to[k]);
-    if (isInService(branch)) this.twoPorts.set(twoPort(this.network, branch), 8 * k);
-    else this.twoPorts.fill(0, 8 * k, 8 * k + 8);
+    for (let n = 0; n < 8; n++) this.twoPorts[8 * k + n] = admittances[n];
+    this.markStale(this.from[k]);
+    this.markStale(this.to[k]);
+  }
+
+  private markStale(node: number): void {
+    if (!this.isStale[node]) this.stale.push(node);
+    this.isStale[node] = 1;
   }
 
   /** Puts another shunt at the same bus in the place of shunt `k`. Call `assemble` afterwards. */
   replaceShunt(k: number, shunt: Shunt): void {
     (this.shunts as Shunt[])[k] = shunt;
     this.hasReplacedShunts = true;
-    this.stale.add(this.node(shunt.bus));
+    this.markStale(this.node(shunt.bus));
   }
 
   /** Sums branches and shunts anew into the rows of the admittance matrix that a replacement has touched. */
@@ -155,7 +194,8 @@ export class Circuit {
     };
     for (const node of this.stale) {
       const diagonal = rowStart[node];
-      y.fill(0, 2 * diagonal, 2 * rowStart[node + 1]);
+      this.isStale[node] = 0;
+      for (let at = 2 * diagonal; at < 2 * rowStart[node + 1]; at++) y[at] = 0;
       for (const k of this.branchesAt[node]) {
         if (from[k] === node) add(diagonal, 8 * k);
         if (to[k] === node) add(diagonal, 8 * k + 6);
@@ -168,8 +208,8 @@ export class Circuit {
         y[2 * diagonal + 1] += shunts[k].bMvar / baseMva;
       }
     }
-    this.revisedNodes = [...this.stale];
-    this.stale.clear();
+    this.revisedNodes = this.stale;
+    this.stale = [];
     this.revision++;
   }
 }

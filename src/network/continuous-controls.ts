@@ -2,9 +2,10 @@ import { SparseLu } from "../numerics/sparse-lu.js";
 import { clamp, sum } from "../numerics/vectors.js";
 import type { Equations } from "./equations.js";
 import { type Generator, isInService, type Shunt, type TapChanger, type VoltageBand } from "./model.js";
-import { bandDeviation, tapControl, withTap } from "./regulation.js";
+import { bandDeviation, tapControl } from "./regulation.js";
 import { PQ, SLACK, type VoltageSource } from "./roles.js";
 import type { Solver } from "./solver.js";
+import { withTap } from "./taps.js";
 
 /** A setting that an outer loop adjusts between power flows. */
 export interface ContinuousControl {

@@ -61,6 +61,12 @@ export class PowerFlow {
     this.flows.rerate(k);
   }
 
+  /** Moves the tap of transformer `k`, which must be in service. */
+  setTap(k: number, position: number): void {
+    this.solver.setTap(k, position);
+    this.converged = false;
+  }
+
   /** Blocks a DC line, or puts it back. */
   setDcLine(id: string, inService: boolean): void {
     this.solver.setDcLine(id, inService);

@@ -2,7 +2,7 @@ import { clamp } from "../numerics/vectors.js";
 import { busIndex } from "./bus-index.js";
 import type { Circuit } from "./circuit.js";
 import type { Equations } from "./equations.js";
-import { type Branch, isInService, type TapChanger, type TapPoint, type VoltageBand } from "./model.js";
+import { isInService, type TapChanger, type VoltageBand } from "./model.js";
 import { PQ } from "./roles.js";
 
 /** An on-load tap changer (OLTC) or a switched shunt that moves in discrete steps. */
@@ -11,29 +11,6 @@ export interface Regulator {
   deviation(): number;
   /** Takes one step that raises (1) or lowers (−1) that voltage. False at the end of its range, or out of service. */
   move(direction: number): boolean;
-}
-
-/** One column of a tap changer's table at a position, which may lie between two rows. */
-function tableAt({ table = [], minPosition }: TapChanger, position: number, column: keyof TapPoint): number {
-  const at = clamp(position - minPosition, 0, table.length - 1);
-  const [below, above] = [table[Math.floor(at)][column], table[Math.ceil(at)][column]];
-  return below + (above - below) * (at % 1);
-}
-
-/** The branch with its tap at another position. */
-export function withTap<T extends Partial<Branch>>(branch: T, position: number): T {
-  const { tapChanger } = branch;
-  if (!tapChanger) return branch;
-  const key = tapChanger.side === "from" ? "ratio" : "toRatio";
-  const [present, change] = [branch[key] ?? 1, tapChanger.step * (position - tapChanger.position)];
-  if (tapChanger.table) {
-    const scaled = (value: number, column: keyof TapPoint): number =>
-      value && (value * tableAt(tapChanger, position, column)) / tableAt(tapChanger, tapChanger.position, column);
-    const impedance = { rOhm: scaled(branch.rOhm ?? 0, "r"), xOhm: scaled(branch.xOhm ?? 0, "x") };
-    return { ...branch, ...impedance, [key]: scaled(present, "ratio"), tapChanger: { ...tapChanger, position } };
-  }
-  const ratio = tapChanger.reciprocal ? 1 / (1 / present + change) : present + change;
-  return { ...branch, [key]: ratio, tapChanger: { ...tapChanger, position } };
 }
 
 /** See `Regulator.deviation`. Zero at a node whose voltage a generator holds, or that has no supply. */
@@ -91,21 +68,15 @@ export function tapControl(
 function tapRegulator(equations: Equations, k: number, initial: TapChanger, holds: VoltageBand): Regulator {
   const { circuit } = equations;
   const { deviation, raising } = tapControl(equations, k, initial, holds);
-  /** The branches at the positions that were reached from the last one that was set from outside. */
-  const atPosition = new Map<number, Branch>();
   return {
     deviation,
     move(direction: number): boolean {
-      const branch = circuit.branches[k];
-      const tap = branch.tapChanger;
+      const tap = circuit.branches[k].tapChanger;
       if (!tap || !circuit.joins[k]) return false;
       const position = tap.position + direction * raising;
       const isBeyond = position > tap.position ? position > tap.maxPosition : position < tap.minPosition;
       if (isBeyond || position === tap.position) return false;
-      if (atPosition.get(tap.position) !== branch) atPosition.clear();
-      const next = atPosition.get(position) ?? withTap(branch, position);
-      atPosition.set(tap.position, branch).set(position, next);
-      circuit.replaceBranch(k, next);
+      circuit.setTap(k, position);
       return true;
     },
   };
@@ -147,20 +118,20 @@ const MAX_REVERSALS = 2;
  * the position nearer its band. `solve` must take in the changed circuit. Returns false as soon as a solve fails.
  */
 export function regulate(regulators: readonly Regulator[], solve: () => boolean): boolean {
-  /** The deviation before each regulator's last step. */
-  let history: Map<Regulator, { deviation: number; reversals: number }> | undefined;
+  /** By regulator: the deviation before its last step. */
+  const history: { deviation: number; reversals: number }[] = [];
   for (;;) {
     let moved = false;
-    for (const regulator of regulators) {
+    for (let r = 0; r < regulators.length; r++) {
+      const regulator = regulators[r];
       const deviation = regulator.deviation();
       if (deviation === 0) continue;
-      const last = history?.get(regulator) ?? { deviation, reversals: 0 };
+      const last = history[r] ?? { deviation, reversals: 0 };
       const reverses = deviation * last.deviation < 0;
       const reversals = last.reversals + Number(reverses);
       const allowed = MAX_REVERSALS + Number(Math.abs(last.deviation) < Math.abs(deviation));
       if ((reverses && reversals > allowed) || !regulator.move(Math.sign(deviation))) continue;
-      history ??= new Map();
-      history.set(regulator, { deviation, reversals });
+      history[r] = { deviation, reversals };
       moved = true;
     }
     if (!moved) return true;

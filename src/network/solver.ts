@@ -113,6 +113,11 @@ export class Solver {
     this.changed = joined === this.circuit.joins[k] || this.keepsRoles(k) ? "admittances" : "topology";
   }
 
+  setTap(k: number, position: number): void {
+    this.circuit.setTap(k, position);
+    if (this.changed === "nothing") this.changed = "admittances";
+  }
+
   /** Whether the roles still hold now that branch `k` has opened or closed. Remote regulation moves their set points. */
   private keepsRoles(k: number): boolean {
     const { circuit, roles } = this;

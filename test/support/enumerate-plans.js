@@ -3,8 +3,8 @@ import { totalOf } from "../../dist/grid/costs.js";
 import { batteryAccount, throughputOf } from "../../dist/grid/operation/battery.js";
 import { grownSeries } from "../../dist/grid/study.js";
 import { PowerFlow } from "../../dist/network/power-flow.js";
-import { withTap } from "../../dist/network/regulation.js";
 import { bindSeries } from "../../dist/network/series.js";
+import { withTap } from "../../dist/network/taps.js";
 
 /** The least share from 0 to 1 with which `holdsWith` holds, or else 1. That share is the last one tried. */
 function leastShare(holdsWith) {

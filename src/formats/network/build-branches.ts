@@ -1,7 +1,7 @@
 import { listed } from "../../core/text.js";
 import type { Branch, BusId, Impedance } from "../../network/model.js";
 import { leakage, starLegs, transformerSection } from "../../network/nameplate.js";
-import { withTap } from "../../network/regulation.js";
+import { withTap } from "../../network/taps.js";
 import type { Elements } from "./elements.js";
 import type { NetworkData } from "./schema.js";
 

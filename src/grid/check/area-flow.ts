@@ -1,10 +1,10 @@
 import { busIndex, findBus } from "../../network/bus-index.js";
 import { type Branch, isInService, type Network } from "../../network/model.js";
 import { PowerFlow } from "../../network/power-flow.js";
-import { withTap } from "../../network/regulation.js";
 import { switched, type Tie } from "../../network/restoration.js";
 import { type BusSeries, bindSeries } from "../../network/series.js";
 import type { PowerFlowOptions } from "../../network/solver.js";
+import { withTap } from "../../network/taps.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import type { Area } from "./areas.js";
 
@@ -23,7 +23,6 @@ export class AreaFlow implements Area {
   private taps = new Float32Array();
   /** By step, with all in service. */
   lossMw = new Float64Array();
-  private readonly atTap: Map<number, Branch>[];
   private readonly setStep: (step: number) => void;
   private readonly ends: Int32Array;
   private readonly shifts: Float64Array;
@@ -46,7 +45,6 @@ export class AreaFlow implements Area {
       return isInService(bus) && !bus.internal && !dead.has(bus.id);
     });
     this.tapped = [...branches.keys()].filter((n) => network.branches[n].tapChanger?.holds);
-    this.atTap = this.tapped.map(() => new Map());
     const turn = ({ shiftDeg = 0 }: Branch): number => shiftDeg * RADIANS_PER_DEGREE;
     this.ends = new Int32Array(
       network.branches.flatMap((it) => [busIndex(network, it.from), busIndex(network, it.to)]),
@@ -135,11 +133,9 @@ export class AreaFlow implements Area {
   restoreTaps(step: number): void {
     const { tapped, taps, flow } = this;
     for (let r = 0; r < tapped.length; r++) {
-      const [branch, position] = [flow.branches[tapped[r]], taps[step * tapped.length + r]];
-      if (branch.tapChanger?.position === position || !isInService(branch)) continue;
-      const known = this.atTap[r].get(position) ?? withTap(this.network.branches[tapped[r]], position);
-      this.atTap[r].set(position, known);
-      flow.setBranch(tapped[r], known);
+      const branch = flow.branches[tapped[r]];
+      const position = taps[step * tapped.length + r];
+      if (branch.tapChanger?.position !== position && isInService(branch)) flow.setTap(tapped[r], position);
     }
   }
 

@@ -1,25 +1,15 @@
 import { amount } from "../../core/text.js";
 import type { BusId } from "../../network/model.js";
-import { clamp, maximum, sum } from "../../numerics/vectors.js";
-import { totalOf } from "../costs.js";
+import { clamp, maximum } from "../../numerics/vectors.js";
 import { excessOf, peakOf } from "../model/limit.js";
-import {
-  batteryAccount,
-  pricesAt,
-  problemOf,
-  storageDispatch,
-  type Throughput,
-  termsOf,
-  throughputOf,
-  wearTangent,
-} from "../operation/battery.js";
+import { batteryAccount, pricesAt, problemAt, storageDispatch, termsOf, throughputOf } from "../operation/battery.js";
 import { level } from "../operation/levelling.js";
 import type { DispatchProblem } from "../operation/problem.js";
-import type { StorageProblem } from "../operation/storage-dispatch.js";
 import { reactiveRatio } from "../plants.js";
 import { storageSchema } from "../settings.js";
 import { type Battery, placeholderPrice, stepHours, stepsOf } from "../study.js";
-import type { Appraisal, Candidate, MeasureKind, NodalPrices, Setting, StandAlone } from "./measure.js";
+import type { Candidate, MeasureKind, NodalPrices, Setting, StandAlone } from "./measure.js";
+import { appraise } from "./storage-appraisal.js";
 import { storageSites } from "./storage-sites.js";
 
 export interface StorageMeasure extends Candidate, Battery {
@@ -42,98 +32,9 @@ export interface StorageDescription extends Battery {
 const MWH_PER_KWH = 3;
 const MWH_PER_KW = 1.25;
 
-function problemIn(measure: StorageMeasure, setting: Setting): StorageProblem {
-  const { study, range, relaxed = false } = setting;
-  return { ...problemOf(study, measure, pricesAt(setting, measure.bus)), range, relaxed };
-}
-
-/** What a schedule amounts to, for a battery of 1 MW with the same hours. */
-type Figures = Throughput &
-  Record<"operating" | "losses" | "squares" | "deviation" | "absorbed", number> & { isConvex: boolean };
-
-type Weighted = "losses" | "deviation" | "absorbed";
-
-/** Scales the schedule `mw` to a battery of 1 MW, and sums it under each weight, and its square under the step's cost. */
-function weightedSums(
-  mw: Float64Array,
-  powerMw: number,
-  stepCost: Float64Array,
-  weights: Record<Weighted, Float64Array>,
-): Record<Weighted | "squares", number> {
-  let losses = 0;
-  let deviation = 0;
-  let absorbed = 0;
-  let squares = 0;
-  for (let t = 0; t < mw.length; t++) {
-    const share = mw[t] / powerMw;
-    mw[t] = share;
-    losses += weights.losses[t] * share;
-    deviation += weights.deviation[t] * share;
-    absorbed += weights.absorbed[t] * share;
-    squares += stepCost[t] * (share * share);
-  }
-  return { losses, deviation, absorbed, squares };
-}
-
-function figuresOf(measure: StorageMeasure, setting: Setting): Figures | undefined {
-  const { study, around, range } = setting;
-  const { bus, powerMw } = measure;
-  const problem = problemIn(measure, setting);
-  const isIdle = pricesAt(setting, bus).isIdle && (range?.duty ?? 0) <= 0;
-  const operating = isIdle ? 0 : storageDispatch.solve(problem) / powerMw;
-  if (operating === Infinity) return undefined;
-  const figures = {
-    operating,
-    losses: 0,
-    squares: 0,
-    deviation: 0,
-    absorbed: 0,
-    isConvex: isIdle || storageDispatch.wasConvex,
-  };
-  if (isIdle) return { ...figures, earned: 0, moved: 0, discharged: 0 };
-  const [mw, stored] = around.once("scratch", () => [0, 1].map((more) => new Float64Array(problem.end + more)));
-  storageDispatch.trace(problem, mw, stored);
-  const { stepCost } = around;
-  const supply = around.supply(bus).mw;
-  const weights = around.once(`weights ${bus}`, () => {
-    const lossFactor = around.lossFactor(bus);
-    const surplus = sum(supply.map((it) => Math.max(0, -it))) || 1;
-    return {
-      losses: stepCost.map((cost, t) => cost * lossFactor[t]),
-      deviation: Float64Array.from(around.deviationPerMw(bus)),
-      absorbed: stepCost.map((_, t) => (supply[t] < 0 ? -1 / surplus : 0)),
-    };
-  });
-  const sums = weightedSums(mw, powerMw, stepCost, weights);
-  return { ...figures, ...throughputOf(study, mw), ...sums };
-}
-
-function appraise(measure: StorageMeasure, setting: Setting): Appraisal | undefined {
-  const { study, around, range, relaxed } = setting;
-  const { bus, powerMw, energyMwh } = measure;
-  if (range && range.duty > powerMw + 1e-6) return undefined;
-  // Where the range never binds, the schedule depends only on the battery's hours.
-  const binding = range && range.duty > -powerMw ? range : undefined;
-  const key = `figures ${bus} ${binding ? `${binding.id} ${powerMw}` : ""} ${energyMwh / powerMw}`;
-  const exact = around.once(key, () => figuresOf(measure, { ...setting, range: binding, relaxed: false }));
-  const figures = relaxed && exact?.isConvex !== true ? figuresOf(measure, { ...setting, range: binding }) : exact;
-  if (!figures) return undefined;
-  const costOf = (share: number): number => {
-    const [earned, moved, discharged] = [figures.earned, figures.moved, figures.discharged].map((it) => it * share);
-    return totalOf(batteryAccount(study, measure, { earned, moved, discharged }).costs);
-  };
-  return {
-    cost: costOf(powerMw) + powerMw * (figures.losses + powerMw * figures.squares * around.resistance(bus)),
-    floor: costOf(0) + wearTangent(setting).offset * energyMwh + powerMw * figures.operating,
-    operating: powerMw * figures.operating,
-    deviation: powerMw * figures.deviation,
-    absorbed: clamp(powerMw * figures.absorbed, -1, 1),
-  };
-}
-
 /** The year wraps around, so the battery ends it as it began. */
 function alone(measure: StorageMeasure, setting: Setting): StandAlone | undefined {
-  const problem = problemIn(measure, setting);
+  const problem = problemAt(measure, setting);
   const [mw, state] = [new Float64Array(problem.end), new Float64Array(problem.end + 1)];
   if (pricesAt(setting, measure.bus).isIdle && (setting.range?.duty ?? 0) <= 0)
     return { mw, state: state.fill(problem.usableMwh / 2), cost: 0 };
@@ -154,7 +55,7 @@ function alone(measure: StorageMeasure, setting: Setting): StandAlone | undefine
 
 function solveAt(measure: StorageMeasure, setting: Setting, prices: NodalPrices): { perMw: number; isConvex: boolean } {
   const { steps, mw, mvar, withCosts } = prices;
-  const problem = problemIn(measure, setting);
+  const problem = problemAt(measure, setting);
   const [buy, sell] = setting.around.once("shadow prices", () => [0, 1].map(() => new Float64Array(problem.end)));
   const [first, end] = withCosts ? [0, problem.end] : [steps[0], steps[steps.length - 1] + 1];
   for (const [to, from] of [
@@ -197,7 +98,7 @@ function value(measure: StorageMeasure, setting: Setting, prices: NodalPrices): 
 function addBattery(problem: DispatchProblem, measure: StorageMeasure): void {
   const { lp, steps, rows } = problem;
   const setting = problem.settingOf(measure);
-  const { powerMw, usableMwh, storedPerMw, drawnPerMw, buy, sell, end } = problemIn(measure, setting);
+  const { powerMw, usableMwh, storedPerMw, drawnPerMw, buy, sell, end } = problemAt(measure, setting);
   const base = problem.alone.get(measure) as StandAlone;
   const ratio = reactiveRatio(setting.study);
   const isInside = (n: number, offset: number): boolean =>

@@ -1,7 +1,7 @@
 import { amount, listed } from "../../core/text.js";
 import { busIndex } from "../../network/bus-index.js";
 import type { Branch, BusId, TapChanger } from "../../network/model.js";
-import { withTap } from "../../network/regulation.js";
+import { withTap } from "../../network/taps.js";
 import { voltageLimits } from "../../network/violations.js";
 import { sum } from "../../numerics/vectors.js";
 import type { AreaFlow } from "../check/area-flow.js";

@@ -77,11 +77,7 @@ export type Prices = Pick<StorageProblem, "buy" | "sell" | "boundary"> & {
   readonly isIdle: boolean;
 };
 
-export function problemOf(
-  study: GridStudy,
-  { powerMw, energyMwh }: Battery,
-  prices: Omit<Prices, "isIdle">,
-): StorageProblem {
+function problemOf(study: GridStudy, { powerMw, energyMwh }: Battery, prices: Omit<Prices, "isIdle">): StorageProblem {
   const { minSoc, maxSoc, chargeEfficiency, dischargeEfficiency } = termsOf(study);
   return {
     powerMw,
@@ -102,10 +98,12 @@ function pricesWith(study: GridStudy, worth: Float64Array, wearPerMwh: number): 
   const { chargeEfficiency, dischargeEfficiency, ancillaryPerKwYear } = termsOf(study);
   const forgone = (1000 * ancillaryPerKwYear) / stepsOf(study);
   const wear = (wearPerMwh * yearHoursPerStep(study)) / dischargeEfficiency;
-  const [buy, sell] = [worth.map((it) => it + forgone), worth.map((it) => it - forgone - wear)];
+  const [buy, sell] = [new Float64Array(worth.length), new Float64Array(worth.length)];
   let cheapest = Infinity;
   let dearest = -Infinity;
   for (let t = 0; t < buy.length; t++) {
+    buy[t] = worth[t] + forgone;
+    sell[t] = worth[t] - forgone - wear;
     cheapest = Math.min(cheapest, buy[t] / chargeEfficiency);
     dearest = Math.max(dearest, sell[t] * dischargeEfficiency);
   }
@@ -145,7 +143,14 @@ export function pricesAt(setting: Setting, bus: number): Prices {
   const { study, around } = setting;
   return around.once(`prices ${bus}`, () => {
     const lossFactor = around.lossFactor(bus);
-    const worth = around.stepCost.map((cost, t) => cost * (1 - lossFactor[t]));
+    const worth = around.stepCost.slice();
+    for (let t = 0; t < worth.length; t++) worth[t] *= 1 - lossFactor[t];
     return pricesWith(study, worth, wearTangent(setting).perMwh);
   });
+}
+
+/** The dispatch of a battery against the prices at its bus. */
+export function problemAt(battery: Battery & { readonly bus: number }, setting: Setting): StorageProblem {
+  const { study, range, relaxed = false } = setting;
+  return { ...problemOf(study, battery, pricesAt(setting, battery.bus)), range, relaxed };
 }
