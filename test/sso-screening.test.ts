@@ -77,7 +77,10 @@ describe("deep screening", () => {
   test("does not count the growth of a few units that hold a voltage beyond their rating", async () => {
     const study = twoLines({ compensation: {}, farms: [], plants: [solar(40, { parameters: { vm: 1.1 } })] });
     const { unstableCases, notAssessed } = await screenOutages(study, ONE);
-    expect([unstableCases, notAssessed]).toEqual([0, [expect.stringMatching(/too few units online to hold/)]]);
+    expect(unstableCases).toBe(0);
+    expect(notAssessed).toEqual(
+      [/too few units online to hold/, /^2 or more outages/, /^faults/].map((it) => expect.stringMatching(it)),
+    );
   });
 
   test("says where a whole plant grows only beyond its rating", async () => {

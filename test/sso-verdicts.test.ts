@@ -97,7 +97,7 @@ describe("screen", () => {
   test("says which cases it left out", async () => {
     const study = twoLines({ compensation: {}, farms: [{ bus: "farm", turbines: 200 }] });
     const { notAssessed } = await screenOutages(study, { windsMs: [12], ...ONE });
-    expect(notAssessed).toEqual([expect.stringMatching(/own wind/)]);
+    expect(notAssessed).toEqual([/own wind/, /^2 or more outages/, /^faults/].map((it) => expect.stringMatching(it)));
   });
 });
 

@@ -37,8 +37,14 @@ describe.skipIf(!chromiumPath)("edits in the studio", () => {
   }
   const poll = (read) => expect.poll(read, { timeout: 30_000 });
 
-  test("an edit made while the server is away stays in view, outlasts a reload and is saved later", async () => {
-    const { api, page, link, energy, stored } = await open();
+  test("edits made in two windows while the server is away stay in view, outlast them and are saved later", async () => {
+    const { api, page, link, button, energy, stored } = await open();
+    const [second] = await Promise.all([
+      page.waitForEvent("popup"),
+      page.evaluate(() => void window.open(location.href)),
+    ]);
+    const secondEnergy = second.getByLabel("Energy, Storage 1");
+    await secondEnergy.waitFor();
     await energy.scrollIntoViewIfNeeded();
     await api.close();
     await energy.fill("555");
@@ -48,11 +54,20 @@ describe.skipIf(!chromiumPath)("edits in the studio", () => {
     await link("Studies").dispatchEvent("click");
     expect(await warning.isVisible()).toBe(true);
 
+    await secondEnergy.fill("666");
+    await second.getByText("is not saved.").waitFor();
+    await second.close();
+
     page.on("dialog", (dialog) => dialog.accept());
     await page.goto("about:blank");
     const again = await serve({ data: api.data, port: Number(new URL(api.url).port) });
     await page.goto(api.url);
-    await poll(() => stored(again)).toContain("energyKwh: 555");
+    const storedKwh = async () => parse(await stored(again)).storage[0].energyKwh;
+    await button("Keep my version").waitFor();
+    const first = await storedKwh();
+    await button("Keep my version").click();
+    await poll(async () => [first, await storedKwh()].sort()).toEqual([555, 666]);
+    await poll(() => page.evaluate(() => localStorage.length)).toBe(0);
   });
 
   test("a change made elsewhere is neither overwritten nor run unseen", async () => {

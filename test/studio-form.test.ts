@@ -6,6 +6,7 @@ import { parse } from "yaml";
 import { dataOf, withValue } from "../src/web/form/edit.js";
 import { labelOf } from "../src/web/form/labels.js";
 import { inlineText, parseInline } from "../src/web/form/schema.js";
+import { withoutFolders } from "../src/web/study/paths.js";
 import { root } from "./support/cli.js";
 
 const schemaOf = (kind) => JSON.parse(readFileSync(join(root, `dist/schemas/${kind}.schema.json`), "utf8")).properties;
@@ -82,4 +83,12 @@ d: *other
   expect(dataOf(withValue(text, ["b", "x"], undefined)).b).toEqual({ y: { p: 1, q: 2 }, z: 3 });
   for (const result of [edited, withValue(text, ["b", "z"], undefined)])
     for (const part of ["# Top", "# shared", "# last", "# kept", "d: *other"]) expect(result).toContain(part);
+});
+
+test("an uploaded study's paths lose their folders, unless that would make two files one", () => {
+  const study = (load, pv) => `name: a/b # kept\nload: { file: ${load}, column: kw }\npv: ${pv}\n`;
+  const files = ["1, a.csv", "m.csv", "pv.csv"];
+  expect(withoutFolders(study('"../data/1, a.csv"', "C:\\x\\pv.csv"), files)).toBe(study('"1, a.csv"', '"pv.csv"'));
+  for (const text of [study("2024/m.csv", "2025/m.csv"), study("m.csv", "old/m.csv"), study("m.csv", "x/absent.csv")])
+    expect(withoutFolders(text, files)).toBe(text);
 });

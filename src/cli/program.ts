@@ -10,7 +10,7 @@ import { workerCommand } from "./worker.js";
 const GROUPS: Readonly<Record<string, string>> = {
   park: "Size a site's transformer.",
   grid: "Study a network.",
-  sso: "Study sub-synchronous oscillation of wind farms on a series-compensated grid.",
+  sso: "Study sub-synchronous oscillation of wind farms, converters and shafts.",
 };
 
 /** The build writes the registry as data, so that help need not load a schema. */

@@ -80,6 +80,16 @@ export function figuresTable(caption: string, [first, ...titles]: readonly strin
   return { kind: "table", caption, columns, rows: rows.map((cells) => ({ cells })) };
 }
 
+export function withoutEmptyColumns(table: Table): Table {
+  const isFilled = table.columns.map((_, k) => table.rows.some(({ cells }) => cells[k]));
+  const filled = <T>(all: readonly T[]): T[] => all.filter((_, k) => isFilled[k]);
+  return {
+    ...table,
+    columns: filled(table.columns),
+    rows: table.rows.map((it) => ({ ...it, cells: filled(it.cells) })),
+  };
+}
+
 /** A table that shows the first `most` items, or nothing when there are none. Columns after the first `texts` are numbers. */
 export function tableOf<T>(
   caption: string,
@@ -91,7 +101,15 @@ export function tableOf<T>(
 ): Table[] {
   if (items.length === 0) return [];
   const columns = titles.map((title, i) => ({ title, numeric: i >= texts }));
-  return [{ kind: "table", caption, columns, rows: items.map(rowOf), shown: Math.min(most, items.length) }];
+  return [
+    withoutEmptyColumns({
+      kind: "table",
+      caption,
+      columns,
+      rows: items.map(rowOf),
+      shown: Math.min(most, items.length),
+    }),
+  ];
 }
 
 export function notices(texts: readonly string[], tone: Tone = "warning"): Part[] {

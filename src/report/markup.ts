@@ -7,11 +7,21 @@ export function proseHtml(words: string): string {
   return text(words).replace(/`([^`]+)`/g, "<code>$1</code>");
 }
 
+/** What a line break must not split in a cell: a bus with its id, a hyphenated id, or a date with its time. */
+const UNBROKEN = /\b(?:bus [\w.]+(?:-[\w.]+)*|[\w.]+(?:-[\w.]+)+(?: \d\d:\d\d)?)/g;
+const MAX_UNBROKEN_LETTERS = 28;
+
+function cellHtml(cell: string): string {
+  return proseHtml(cell).replace(UNBROKEN, (id) =>
+    id.length > MAX_UNBROKEN_LETTERS ? id : `<span class="unbroken">${id}</span>`,
+  );
+}
+
 const align = (numeric?: boolean): string => (numeric ? ' class="number"' : "");
 
 export function rowsHtml({ columns }: Table, rows: readonly Row[]): string {
   const lines = rows.map(({ cells, tone }) => {
-    const row = cells.map((cell, i) => `<td${align(columns[i].numeric)}>${proseHtml(cell)}</td>`).join("");
+    const row = cells.map((cell, i) => `<td${align(columns[i].numeric)}>${cellHtml(cell)}</td>`).join("");
     return `<tr${tone ? ` class="${tone}"` : ""}>${row}</tr>`;
   });
   return lines.join("\n");

@@ -11,6 +11,12 @@ export interface Shade {
 
 const QUANTILES = [0.2, 0.4, 0.6, 0.8];
 
+/** To two digits. A bound that was rounded up could leave its class without a bus. */
+function roundedDown(value: number): number {
+  const unit = 10 ** (Math.floor(Math.log10(value)) - 1);
+  return Number((Math.floor(value / unit + 1e-9) * unit).toPrecision(2));
+}
+
 /** Up to five classes of about equal size with round bounds, lowest first, and each bus's class and tooltip. */
 export function shadesOf(
   { buses }: Network,
@@ -22,7 +28,7 @@ export function shadesOf(
   // Zero gets a class of its own.
   const hasZero = sorted[0] === 0;
   const cuts = (hasZero ? [0.25, 0.5, 0.75] : QUANTILES).map((q) =>
-    Number(positive[Math.floor(q * positive.length)]?.toPrecision(2)),
+    roundedDown(positive[Math.floor(q * positive.length)]),
   );
   const bounds = [...new Set(cuts)].filter((bound) => bound > positive[0] && bound <= positive[positive.length - 1]);
   const ranges = bounds.map(

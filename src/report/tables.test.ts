@@ -3,6 +3,8 @@ import Papa from "papaparse";
 import readExcelFile from "read-excel-file/node";
 import { expect, test } from "vitest";
 import { csvText } from "./csv.js";
+import { tableOf } from "./document.js";
+import { rowsHtml } from "./markup.js";
 import { reportText } from "./terminal.js";
 import { workbookBytes } from "./workbook.js";
 
@@ -48,4 +50,13 @@ test("a name cannot steer the terminal", () => {
   const name = "a\u001b[2Jb";
   const table = { kind: "table", caption: name, columns: [{ title: name }], rows: [{ cells: [name] }] };
   expect(reportText({ answer: name, summary: [table] })).not.toContain("\u001b");
+});
+
+test("a table leaves out its empty columns, and keeps ids and dates on one line", () => {
+  const cells = ["at bus 10-10, 2025-08-09 19:00", "", "<a-b>"];
+  const [table] = tableOf("", ["Where", "Name", "Line"], 3, [cells], 1, (it) => ({ cells: it }));
+  expect(table.columns.map(({ title }) => title)).toEqual(["Where", "Line"]);
+  expect(rowsHtml(table, table.rows).replace(/<span class="unbroken">(.*?)<\/span>/g, "[$1]")).toBe(
+    "<tr><td>at [bus 10-10], [2025-08-09 19:00]</td><td>&lt;[a-b]&gt;</td></tr>",
+  );
 });

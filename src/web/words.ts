@@ -5,19 +5,19 @@ import type { Kind } from "../server/records.js";
 export const KINDS: Readonly<Record<Kind, { title: string; question: string; bring: string; example: string }>> = {
   park: {
     title: "Transformer size",
-    question: "Which transformer does this site need, given what it can flex?",
+    question: "Which transformer does this site need, with its batteries, PV and chargers under control?",
     bring: "a meter export (CSV, XLSX, NEM12 or Green Button), charging sessions or a URDB rate",
     example: "Example factory",
   },
   grid: {
     title: "Network capacity",
-    question: "What can this network carry, and where does storage beat a bigger transformer?",
+    question: "What can this network carry, and what is the cheapest way to reinforce it?",
     bring: "a network (MATPOWER, PSS/E, CGMES, pandapower or YAML), alone or with a year of load",
     example: "Example network",
   },
   sso: {
     title: "Oscillation",
-    question: "Which turbines must trip to stop a sub-synchronous oscillation?",
+    question: "Will a wind or solar plant oscillate after an outage, and what stops it?",
     bring: "a recording (COMTRADE or CSV) or a network",
     example: "Example wind farms",
   },

@@ -76,7 +76,8 @@ export const ssoScreenJob: Job<SsoScreenRequest, Screening> = async (request, co
     base.windMs.every((wind) => !request.windsMs || (isUniform && dispatch.windsMs.includes(wind))) &&
     compensations.some((it) => compensationKey(it) === compensationKey(base.compensation));
   const own = hasOwn ? [] : [`the ${request.scenario ? "scenario" : "study"}'s own wind and compensation`];
-  const result = { ...screening, notAssessed: [...screening.notAssessed, ...own] };
+  const scope = [`${depth + 1} or more outages at once`, "faults and other large disturbances"];
+  const result = { ...screening, notAssessed: [...screening.notAssessed, ...own, ...scope] };
 
   const failed = sum(result.outages.map(unsolvedCases));
   if (failed > 0) {

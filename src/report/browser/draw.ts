@@ -11,7 +11,7 @@ import { type EChartsCoreOption, type EChartsType, init, use } from "echarts/cor
 import { SVGRenderer } from "echarts/renderers";
 import type { Chart } from "../chart.js";
 import { heatOption } from "./heat.js";
-import { networkOption } from "./network.js";
+import { aspectOf, networkOption } from "./network.js";
 import { labelNetwork } from "./network-labels.js";
 import { FONT, palette } from "./palette.js";
 import { xyOption } from "./xy.js";
@@ -49,6 +49,7 @@ export function drawChart(holder: HTMLElement, chart: Chart): { view: EChartsTyp
     legend: { textStyle, inactiveColor: palette.faint },
     tooltip: { textStyle, backgroundColor: palette.paper, borderColor: palette.rule },
   };
+  if (chart.type === "network") holder.style.setProperty("--aspect", String(aspectOf(chart)));
   const view = init(holder, theme, { renderer: "svg" });
   const layOut = (): void => {
     view.setOption({

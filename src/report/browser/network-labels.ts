@@ -35,7 +35,7 @@ export function labelNetwork(
       const isChosen = chosen.includes(i);
       const ring = { fill: "none", stroke: ink, lineWidth: 2.5 };
       if (isChosen) layer.add(new graphic.Circle({ z: 9, shape: { cx: x, cy: y, r: 12 }, style: ring }));
-      const left = x + (isChosen ? 16 : 10);
+      const left = x + (isChosen || marked.has(i) ? 17 : 10);
       const box = { x: left, y, right: left + LETTER_PIXELS * label.length + 2 };
       if (taken.some((it) => Math.abs(it.y - y) < LINE_PIXELS && it.x < box.right && box.x < it.right)) continue;
       taken.push(box);

@@ -51,6 +51,12 @@ export const MAX_LABELS = 130;
 /** Near the size of pixels: SVG keeps three decimals of a scale, and a small one would draw lines beside their buses. */
 export const placeOf = ({ x, y }: Node): { x: number; y: number } => ({ x: x / 20, y: y / 20 });
 
+/** The drawing's height over its width. One that can be zoomed counts as square. */
+export function aspectOf({ nodes }: NetworkDiagram): number {
+  if (nodes.length > MAX_LABELS) return 1;
+  return Math.max(...nodes.map(({ y }) => y)) / Math.max(1, ...nodes.map(({ x }) => x));
+}
+
 export function networkOption({ nodes, links, markers, shades }: NetworkDiagram): EChartsCoreOption {
   const size = Math.max(3, Math.min(13, 110 / Math.sqrt(nodes.length)));
   const [ofNodes, ofLinks] = [shades ? shadeLegend(shades) : nodeLegend(), linkLegend()];

@@ -77,7 +77,8 @@ function seriesOf(chart: XyChart, trace: Trace, index: number): Option[] {
     showSymbol: trace.y.length <= 16,
     symbol: "circle",
     symbolSize: 7,
-    step: trace.style === "step" ? "middle" : undefined,
+    // A time is the start of its interval, and a category is the middle of its band.
+    step: trace.style === "step" && (chart.x.time ? "end" : "middle"),
     areaStyle: trace.style === "area" ? { opacity: 0.55 } : undefined,
     lineStyle: { width: trace.y.length > 300 ? 1.4 : 2, type: trace.style === "dashed" ? "dashed" : "solid" },
   };

@@ -124,9 +124,10 @@ function flexibleTable({ buses, profiles, n1 }: CapacityResult, kind: Kind, most
   const rows = buses.filter(({ flexible }) => flexible);
   const shares = rows[0]?.flexible?.map(({ share }) => `${percent(share, 0)} curtailed`) ?? [];
   const shape = profiles?.[kind] ? `the profile ${profiles[kind]}` : "constant power";
+  const firm = ["Firm", profiles?.[kind] && "at constant power", n1 && "under N-1"].filter(Boolean).join(", ");
   return tableOf(
     `Flexible ${kind} in MW, for ${shape} and all in service`,
-    ["Bus", n1 ? "Firm, under N-1" : "Firm", ...shares],
+    ["Bus", firm, ...shares],
     1,
     rows,
     most,

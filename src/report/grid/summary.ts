@@ -33,7 +33,7 @@ function scopeOf({ study, plan, chosen }: PlannedGrid): string {
   const states =
     !study.limits.outages || judged === 0
       ? "with all in service only"
-      : `with all in service and in ${judged < outages ? `${amount(judged)} of` : "all"} ${counted(outages, "N-1 outage")}`;
+      : `with all in service and in ${judged < outages ? `the ${counted(judged, "N-1 outage")} assessed` : `all ${counted(outages, "N-1 outage")}`}`;
   return [
     `${unrated > 0 ? "the limits that have data" : "its limits"} ${states}`,
     ...(plan.restoredOutages.length > 0 ? [`${amount(plan.restoredOutages.length)} of them after restoration`] : []),
@@ -135,14 +135,14 @@ export function problemTable(caption: string, problems: readonly Omit<Problem, "
 }
 
 function deferral(measure: PlannedMeasure): string {
-  if (!("deferralYears" in measure) || typeof measure.deferralYears !== "number") return "–";
+  if (!("deferralYears" in measure) || typeof measure.deferralYears !== "number") return "";
   return `${counted(measure.deferralYears, "year")}${"defersLonger" in measure && measure.defersLonger ? " or more" : ""}`;
 }
 
 /** Measures that cost nothing to build take one row for each kind when there are more than this. */
 const MOST_SETTINGS = 6;
 
-function measureTable({ measures }: GridPlan): Table[] {
+function measureTable({ measures, costs }: GridPlan): Table[] {
   const rows = byKind(measures).flatMap((all) => {
     if (all.length <= MOST_SETTINGS || all.some(({ price }) => price > 0)) return all;
     const summary = phraseOf(all).replace(/^./, (letter) => letter.toUpperCase());
@@ -150,7 +150,8 @@ function measureTable({ measures }: GridPlan): Table[] {
   });
   const titles = ["Measure", "Price", "Cost a year", "First needed", "Defers by"];
   const sorted = rows.sort((a, b) => (a.firstNeededYear ?? 1e4) - (b.firstNeededYear ?? 1e4));
-  return tableOf("Measures", titles, 1, sorted, PAGE_ROWS, (it) => ({
+  const losses = `, which also ${costs.losses > 0 ? "raise" : "lower"} the cost of losses by ${amount(Math.abs(costs.losses))} a year`;
+  return tableOf(`Measures${Math.abs(costs.losses) >= 0.5 ? losses : ""}`, titles, 1, sorted, PAGE_ROWS, (it) => ({
     cells: [
       it.summary,
       amount(it.price),
@@ -163,7 +164,7 @@ function measureTable({ measures }: GridPlan): Table[] {
 
 function notOfferedTable(plan: GridPlan): Table[] {
   const outcome = ({ assumption, saving, holdsAt }: NotOffered): string => {
-    if (assumption === null) return "it relieves no violation";
+    if (assumption === null) return "nothing: no violation is relieved";
     if (saving !== null) return saving >= 1 ? `about ${money(plan, Number(saving.toPrecision(2)))} a year` : "nothing";
     return holdsAt === null
       ? "limits stay violated"
@@ -171,7 +172,7 @@ function notOfferedTable(plan: GridPlan): Table[] {
   };
   const titles = ["Not on offer", "Assuming", plan.feasible ? "Would save" : "With it"];
   return tableOf("Other measures, estimated without an AC check", titles, 3, plan.notOffered, PAGE_ROWS, (it) => ({
-    cells: [kindOf(it).title, it.assumption ?? "–", outcome(it)],
+    cells: [kindOf(it).title, it.assumption ?? "", outcome(it)],
   }));
 }
 

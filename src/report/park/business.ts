@@ -4,6 +4,7 @@ import type { BusinessCase } from "../../park/business/business-case.js";
 import type { CashFlowYear } from "../../park/business/cash-flows.js";
 import { sizeName } from "../../park/choice.js";
 import type { PlannedPark } from "../../park/plan.js";
+import { resourcesOf } from "../../park/resources/kinds.js";
 import type { ParkPlan } from "../../park/result.js";
 import type { Costs } from "../../park/simulator.js";
 import { rounded } from "../chart.js";
@@ -60,13 +61,17 @@ function figuresOf({ plan, study: { finance } }: PlannedPark, found: BusinessCas
   ];
 }
 
-function comparison({ plan }: PlannedPark, { result }: Focus, found: BusinessCase): string {
+function comparison({ plan, study }: PlannedPark, { result, controller }: Focus, found: BusinessCase): string {
   const { today, controlSaving, saving } = found;
   const transformer = `${today.existing ? "its" : "a new"} ${sizeName(today)} transformer`;
   return [
     `As it is, with ${transformer} and ${CONTROL_NAMES[today.controller]}, the site costs ${money(plan, today.operatingCost)} a year to run; with the proposal, ${money(plan, result.operatingCost)}.`,
     controlSaving !== undefined &&
       `Control of the present resources alone would save ${money(plan, controlSaving)} a year, and the new equipment adds ${money(plan, saving - controlSaving)}.`,
+    today.controller === "static" &&
+      controller !== "static" &&
+      !study.businessCase.otherCost &&
+      "The price of the controls is not included: enter it as `businessCase.otherCost`.",
   ]
     .filter(Boolean)
     .join(" ");
@@ -144,12 +149,16 @@ export function businessSections(planned: PlannedPark, focus: Focus): Section[] 
   const found = shownCase(planned.plan);
   if (!found) return [];
   const later = planned.plan.lifetime ? " Load growth and later upgrades are not in it." : "";
+  const hasAddedDemand = resourcesOf(planned.site).some(({ deferrable }) => deferrable);
   const parts: Part[] = [
     costsTable(planned.plan, focus, found),
     ...investmentsTable(found),
     ...cashFlowParts(planned, found),
     { kind: "text", text: `The case is before tax and financing, and repeats the data's load in every year.${later}` },
-    billTable("Today's bill, to compare with the site's invoices", found.today.bills),
+    billTable(
+      `Today's bill${hasAddedDemand ? ", with the study's fleets and heat pumps" : ", to compare with the site's invoices"}`,
+      found.today.bills,
+    ),
   ];
   return [{ title: "Business case", parts }];
 }

@@ -1,4 +1,4 @@
-import { amount, figure, listed, percent } from "../../core/text.js";
+import { amount, figure, percent } from "../../core/text.js";
 import type { Capacity, ParkCapacity } from "../../park/capacity/capacity.js";
 import { sizeName } from "../../park/choice.js";
 import type { ControllerName } from "../../park/controllers.js";
@@ -6,24 +6,10 @@ import type { Site } from "../../park/site.js";
 import type { SeriesSource } from "../../park/study.js";
 import { notices, type Part, type Report } from "../document.js";
 import { CONTROL_NAMES, dataCaveat, table } from "./focus.js";
-
-const LIMIT_NAMES: Readonly<Partial<Record<Capacity["limitedBy"][number], string>>> = {
-  loading: "the transformer's loading",
-  heat: "the transformer's temperature",
-  import: "the import limit",
-  export: "the export limit",
-  breaker: "the main breaker",
-  faultCurrent: "the fault current",
-  meanLoading: "the mean loading",
-  fade: "a battery's capacity fade",
-  firm: "the firm check",
-  redundancy: "the N-1 check",
-  unserved: "unserved demand",
-  curtailment: "curtailment",
-};
+import { limitNames } from "./verdict.js";
 
 function limitsOf({ limitedBy }: Capacity): string {
-  return listed(limitedBy.map((limit) => LIMIT_NAMES[limit] ?? limit)) || "the end of the search";
+  return limitNames(limitedBy) || "the end of the search";
 }
 
 /** Figures are rounded down, so that the one shown was found to hold. */

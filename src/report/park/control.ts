@@ -66,13 +66,16 @@ function duties({ plan, site, study }: PlannedPark, { result, trace, candidate, 
   const [hours] = site.data.hours;
   const uses = resourcesOf(site).flatMap(({ name, storage, idleKw, deferrable }, r) => {
     const scheduleKw = trace.resourceKw[r];
-    if (deferrable) return `schedule ${name} within ${amount(-minimum(scheduleKw))} kW`;
+    if (deferrable) return [];
     const kwh = (sum(scheduleKw.map((kw) => Math.max(0, kw - idleKw))) * hours) / site.years;
     if (kwh < 1) return [];
     if (storage) return `cycle ${name} ${counted(Math.round(kwh / storage.energyKwh), "time")}`;
     const active = scheduleKw.filter((kw) => kw > idleKw + 1e-3).length;
     return `call on ${name} for ${counted(Math.ceil((active * hours) / site.years), "hour")}`;
   });
+  const schedules = resourcesOf(site).flatMap(({ name, deferrable }, r) =>
+    deferrable ? `Schedule the demand of ${name}, at up to ${amount(-minimum(trace.resourceKw[r]))} kW in all.` : [],
+  );
   const peaks = ({ bills }: typeof result): string => kwRange(bills.map(({ peakKw }) => peakKw));
   const limits = [
     `loading within ${percent(study.limits.peakLoading, 0)}`,
@@ -89,7 +92,8 @@ function duties({ plan, site, study }: PlannedPark, { result, trace, candidate, 
     ...(site.demandScale > 0
       ? [`Hold the monthly peak import at ${peaks(result)}${idle ? ` (uncontrolled: ${peaks(idle)})` : ""}.`]
       : []),
-    ...(uses.length > 0 ? [`In a year: ${listed(uses)}.`] : []),
+    ...schedules,
+    ...(uses.length > 0 ? [`In a year, ${listed(uses)}.`] : []),
     ...(study.limits.firm ? resourcesOf(site).flatMap(({ deferrable }) => deferrable?.fallback ?? []) : []),
     `Measure the load and set each resource every ${site.timeline.stepMinutes} minutes. Live control (\`park control\`) does so with the controller \`${result.fallback ?? controller}\`${kva}.`,
   ];

@@ -11,7 +11,7 @@ import { capturedFigures, controlParts } from "./control.js";
 import { sizedPhrases } from "./equipment.js";
 import { ageingText, CONTROL_NAMES, dataCaveat, type Focus, nameOf, perYear, signed, table } from "./focus.js";
 import { outlookParts, pathText } from "./outlook.js";
-import { failures, verdictOf } from "./verdict.js";
+import { limitNames, verdictOf } from "./verdict.js";
 
 /** A growth margin below this is within the usual variation of the load from year to year. */
 const TIGHT_GROWTH = 0.05;
@@ -55,11 +55,11 @@ export function answerOf(plan: ParkPlan): string {
 }
 
 function growthFigure({ loadGrowth, limitedBy, controller }: SpareGrowth, site: Site, isStatic: boolean): Figure {
-  const note = limitedBy.length > 0 ? `beyond: ${failures(limitedBy)}` : "more load, at least";
+  const note = limitedBy.length > 0 ? `more load, limited by ${limitNames(limitedBy)}` : "more load, at least";
   const control =
-    isStatic && site.resources.length > 0 && controller !== "static" ? `with ${CONTROL_NAMES[controller]}; ` : "";
-  const scope = site.resources.some((spec) => kindOf(spec).scaled) ? "fleets and heat pumps unchanged; " : "";
-  return { label: "Room to grow", value: percent(loadGrowth, 0), note: scope + control + note };
+    isStatic && site.resources.length > 0 && controller !== "static" ? `, with ${CONTROL_NAMES[controller]}` : "";
+  const scope = site.resources.some((spec) => kindOf(spec).scaled) ? "; fleets and heat pumps unchanged" : "";
+  return { label: "Room to grow", value: percent(loadGrowth, 0), note: note + control + scope };
 }
 
 function spillParts({ plan }: PlannedPark, { result, candidate }: Focus): Part[] {

@@ -63,7 +63,7 @@ export function illustrativeText(system: System): Part[] {
   const names = devicesOf(system)
     .filter((it) => it.rangeHz[1] === Infinity && parameterText(it).includes(MARK))
     .map(({ name }) => name);
-  const text = `Some parameters of ${someOf(names)} are illustrative defaults, not a maker's. The report lists them.`;
+  const text = `Some parameters of ${someOf(names)} are illustrative defaults, not a maker's. The report lists them under "What the model assumes".`;
   return names.length > 0 ? [{ kind: "text", text }] : [];
 }
 

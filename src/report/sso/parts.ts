@@ -56,7 +56,7 @@ export function scenarioText({ linesOut, compensation, windMs, pu = [], load = 1
     lines > CAPACITORS_NAMED ? `${shareRange(compensation)}% on ${lines} lines` : compensationName(compensation);
   return {
     kind: "text",
-    text: `Scenario: ${outageName(linesOut)}; compensation ${shares}${wind}${power}${load === 1 ? "" : `; load at ${percent(load, 0)}`}.`,
+    text: `Scenario: ${outageName(linesOut)}${lines > 0 ? `; compensation ${shares}` : ""}${wind}${power}${load === 1 ? "" : `; load at ${percent(load, 0)}`}.`,
   };
 }
 

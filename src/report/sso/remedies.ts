@@ -1,11 +1,12 @@
 import { amount, counted, listed, percent } from "../../core/text.js";
+import { devicesOf } from "../../sso/devices/kinds.js";
 import { outageName } from "../../sso/lines.js";
 import { describeMode } from "../../sso/modes/analysis.js";
 import { sigmaText } from "../../sso/modes/mode.js";
 import { someOf } from "../../sso/names.js";
 import type { Change, Remedies, Remedy } from "../../sso/remedies/remedy.js";
 import type { Scenario, System } from "../../sso/system.js";
-import { notices, type Report, type Row, tableOf } from "../document.js";
+import { notices, type Part, type Report, type Row, tableOf } from "../document.js";
 import { illustrativeText, modelSection } from "./basis.js";
 import { MODE_COLUMNS, modeCells, SUBJECT, scenarioText } from "./parts.js";
 
@@ -15,7 +16,7 @@ const TONES = { damped: undefined, stable: "warning", unstable: "bad" } as const
 
 const METHOD = [
   "Each remedy is the least change of its kind that was found to damp the case. It is confirmed on all modes, at a new power flow.",
-  "Damped means that nothing grows, and that σ is at most −0.5 /s, but for the torsional and rotor modes of machines.",
+  "Damped means that nothing grows, and that σ is at most −0.5 /s, except for the torsional and rotor modes of machines.",
   "The other cases are the same outage at a light and a full dispatch with 100%, 50% and 20% of the units, and the grid with its lines back in.",
   "Remedies that hold in those cases come first. Then the order is bypass, gain, less compensation, shedding and battery, and then the size of the change.",
   "The battery is idle, and has the illustrative parameters of the grid-forming converter.",
@@ -45,7 +46,7 @@ function changeText(change: Change): string {
 function elsewhereText({ otherCases }: Remedy): string {
   if (!otherCases?.cases) return "";
   const { cases, unstable, worsened } = otherCases;
-  const text = unstable > 0 ? `${unstable} of ${cases} grow` : `stable in ${cases}`;
+  const text = unstable > 0 ? `${unstable} of ${cases} grow` : `${cases} of ${cases} stable`;
   return worsened > 0 ? `${text}; it makes ${worsened} worse` : text;
 }
 
@@ -76,6 +77,15 @@ function answerOf({ linesOut }: Scenario, { growing, remedies: [best] }: Remedie
   return `${problem} The first remedy is to ${changeText(best)}${left}${poorly}.${elsewhere}`;
 }
 
+/** What each gain that a remedy changes is. */
+function gainKey(system: System, remedies: readonly Remedy[]): Part[] {
+  const devices = new Map(devicesOf(system).map((it) => [it.name, it]));
+  const meanings = remedies.flatMap((it) =>
+    it.kind === "gain" ? `${it.parameter}: ${devices.get(it.devices[0].name)?.describe(it.parameter)}` : [],
+  );
+  return meanings.length > 0 ? [{ kind: "list", items: [...new Set(meanings)] }] : [];
+}
+
 export function remediesReport(
   system: System,
   scenario: Scenario,
@@ -95,6 +105,7 @@ export function remediesReport(
     summary: [
       scenarioText(scenario),
       ...tableOf("Remedies, best first.", titles, 3, remedies, IN_SUMMARY, rowOf),
+      ...gainKey(system, remedies.slice(0, IN_SUMMARY)),
       ...illustrativeText(system),
       ...notices(warnings),
     ],

@@ -11,7 +11,7 @@ import {
 } from "../../sso/screening/result.js";
 import { type Scenario, type System, unitsOnline } from "../../sso/system.js";
 import type { Report, Section, Table } from "../document.js";
-import { notices, tableOf } from "../document.js";
+import { notices, tableOf, withoutEmptyColumns } from "../document.js";
 import { illustrativeText } from "./basis.js";
 import { CAPACITORS_NAMED, MODE_COLUMNS, modeCells, modelSection, SUBJECT, shareRange, toneOf } from "./parts.js";
 import { answerOf, linesName } from "./screen-answer.js";
@@ -69,12 +69,7 @@ function ranking({ alreadyOut, turbines, units }: Screening, outages: readonly S
     ...MODE_COLUMNS,
     ...last.map((title) => ({ title, numeric: true })),
   ];
-  const isFilled = columns.map((_, k) => rows.some(({ cells }) => cells[k]));
-  return {
-    kind: "table",
-    columns: columns.filter((_, k) => isFilled[k]),
-    rows: rows.map(({ cells, tone }) => ({ cells: cells.filter((_, k) => isFilled[k]), tone })),
-  };
+  return withoutEmptyColumns({ kind: "table", columns, rows });
 }
 
 /** With one setting, or no mode to show, a map would add nothing to the tables. */
@@ -113,7 +108,7 @@ function heatSections({ settings, outages, turbines }: Screening): Section[] {
 function siteTable({ sites, outages }: Screening): Table[] {
   const intact = outages.find(({ linesOut }) => linesOut.length === 0);
   const titles = ["Site", "Bus", "Radial to a capacitor with", "Weakest with", "SCR", "Lowest SCR"];
-  const caption = "Each site's short-circuit ratio (SCR), and the fewest outages found that leave it radial.";
+  const caption = `Each site's short-circuit ratio (SCR)${sites.some((it) => it.radial) ? ", and the fewest outages found that leave it radial" : ""}.`;
   return tableOf(caption, titles, 4, sites, IN_SUMMARY, (site) => {
     const [{ name, bus, radial }, d] = [site, sites.indexOf(site)];
     const weakest = outages[argMax(outages.map(({ scr }) => -(scr[d] ?? Infinity)))];
@@ -158,6 +153,7 @@ export function screenReport(system: System, screening: Screening, warnings: rea
   const { outages, separated, depths, cases } = screening;
   const minimal = outages.filter(({ isMinimal }) => isMinimal).sort((a, b) => a.linesOut.length - b.linesOut.length);
   const growing = sum(outages.map(({ unstableSettings }) => unstableSettings));
+  const isCutShort = outages.some(({ unstableSettings, sweep }) => unstableSettings > 0 && sweep.cases === 0);
   const ranked = (text: string, all: readonly ScreenedOutage[], shown = IN_MAP): Table[] => {
     const rows = all.slice(0, IN_TABLE);
     const hasEmpty = rows.some((it) => !it.worst && unsolvedCases(it) < casesOf(it));
@@ -181,7 +177,7 @@ export function screenReport(system: System, screening: Screening, warnings: rea
       ...depthTable(screening),
       ...(depths.length > 1 ? ranked(smallest, minimal, IN_SUMMARY) : []),
       ...ranked(
-        `The worst outages. ${amount(growing)} of ${counted(cases, "case")} grow.`,
+        `The worst outages. A mode grows in ${amount(growing)} of ${counted(cases, "case")} solved${isCutShort ? "; the sweep of power and units online skips an outage that is unstable already" : ""}.`,
         outages.slice(0, IN_SUMMARY),
       ),
       ...siteTable(screening),

@@ -26,6 +26,8 @@ export interface Device {
   /** Its parameters by name, and the kind's illustrative defaults for them. */
   readonly parameters: object;
   defaults(): object;
+  /** A parameter's meaning and unit. */
+  describe(parameter: string): string | undefined;
   readonly states: readonly string[];
   readonly inputs: readonly number[];
   /** The dq frequencies, in Hz, at which its model holds. */
@@ -51,6 +53,7 @@ export function devicesOf({ farms, plants = [], machines, network, gridHz }: Sys
       unitMva,
       parameters: p,
       defaults: () => schema.parse({}),
+      describe: (parameter) => schema.shape[parameter]?.unwrap().description,
       states: states(p),
       inputs: inputs(p),
       rangeHz: rangeHz?.(p, gridHz) ?? [0, Infinity],

@@ -7,6 +7,7 @@ import { STUDY_FILE } from "../../server/vocabulary.js";
 import { ApiError, get, send, upload } from "../api.js";
 import { withValue } from "../form/edit.js";
 import { KINDS, size } from "../words.js";
+import { withoutFolders } from "./paths.js";
 import { type Roles, withFilesPlaced } from "./placements.js";
 
 const MAX_STUDY_BYTES = 4 * 2 ** 20;
@@ -72,7 +73,14 @@ export async function studyFromFiles(asked: Kind, files: File[], limits: Limits)
     await uploadFiles(study.id, others, limits);
     // A study.yaml that could not be read is kept, to be corrected in the editor.
     if (others.some((file) => file.name === STUDY_FILE)) return study;
-    if (own) return await upload(study.id, STUDY_FILE, own.file);
+    if (own) {
+      const text = await textOf(own.file);
+      const flat = withoutFolders(
+        text,
+        others.map((file) => file.name),
+      );
+      return await upload(study.id, STUDY_FILE, flat === text ? own.file : flat);
+    }
     const roles = await get<Roles>(`studies/${study.id}/roles`);
     const kind = kindFor(asked, Object.values(roles));
     const main = others.find((file) => ["network", "recording", "meter"].includes(roles[file.name])) ?? files[0];

@@ -48,7 +48,7 @@ const MAIN = ["park plan", "park capacity", "grid plan", "grid capacity", "sso s
 
 const ASKS: Readonly<Record<string, readonly string[]>> = {
   "park capacity": ["of", "kva"],
-  "grid capacity": ["n1"],
+  "grid capacity": ["n1", "generationProfile"],
   "sso screen": ["depth"],
   "sso simulate": ["scenario", "durationS"],
   "sso modes": ["scenario"],
@@ -95,15 +95,18 @@ function questionsOf(draft: Draft, commands: Service["commands"]): Question[] {
     if (!command || !file) return [];
     const preset = { file, ...it.preset, ...filled(command.name) };
     const shown = [...(another ? ["file"] : []), ...asks, ...Object.keys(filled(command.name))];
-    const isMain = filesLead || kind === "grid" || role === "recording";
-    return [{ about: command.about, ...it, command, preset, asks: shown, readsStudy: false, isMain }];
+    // The network's file lacks the loads and plants that the study adds, so its verdict is not the study's.
+    const isMain = filesLead || role === "recording";
+    const title = isMain ? it.title : `${it.title} (network file only)`;
+    const about = `${it.about ?? command.about}${isMain ? "" : " What the study adds to that file is left out."}`;
+    return [{ ...it, title, about, command, preset, asks: shown, readsStudy: false, isMain }];
   });
   const onStudy = commands
     .filter((command) => command.kind === kind)
     .filter(({ name, argument }) => !argument || !onFiles.some(({ command }) => command.name === name))
     .map((command, i): Question => {
       const { name, about, argument } = command;
-      const title = name === "grid capacity" ? "Find the capacity over the year" : command.title;
+      const title = name === "grid capacity" ? "Find the hosting capacity over the year" : command.title;
       const preset = filled(name);
       const hasFile = Object.keys(preset).length > 0;
       const isMain = filesLead ? i === 0 : MAIN.includes(name) || hasFile;

@@ -18,6 +18,8 @@ interface Unsaved {
 }
 
 const KEY = "headroom-unsaved-";
+/** Part of each key, so that two windows keep their edits of one study apart. */
+const WINDOW_ID = Math.random().toString(36).slice(2);
 const SAVE_AFTER_MS = 350;
 const RETRY_MS = 2000;
 const MAX_UNDO = 100;
@@ -41,6 +43,8 @@ export class StudyText {
   /** Counts this window's changes to the study's other files. */
   filesVersion = 0;
   readonly history: string[] = [];
+  /** The keys of edits that earlier visits left unsaved. Each is resumed when the one before it is saved. */
+  readonly leftOver: string[] = [];
   private turn: Promise<unknown> = Promise.resolve();
   private timer?: number;
 
@@ -107,6 +111,19 @@ export class StudyText {
     this.timer = window.setTimeout(() => this.save().catch(() => {}), ms);
   }
 
+  /** Takes over the next edit that was left unsaved. If another was saved meanwhile, the user chooses between them. */
+  resume(): void {
+    const key = this.leftOver.shift();
+    if (key === undefined) return;
+    const json = localStorage.getItem(key);
+    if (json) {
+      ({ base: this.base, text: this.text } = JSON.parse(json) as Unsaved);
+      localStorage.removeItem(key);
+      this.saveIn(0);
+    }
+    this.changed();
+  }
+
   private merge(latest: Stored): void {
     if (this.isSaved) this.edit(latest.text);
     const isOther = latest.text !== this.base.text && latest.text !== this.text;
@@ -142,17 +159,16 @@ export class StudyText {
 
   private changed(): void {
     dispatchEvent(new Event(EDITED));
-    const key = KEY + this.base.study.id;
-    if (!this.isSaved) {
+    const key = `${KEY}${this.base.study.id}-${WINDOW_ID}`;
+    if (this.isSaved) {
+      localStorage.removeItem(key);
+      this.resume();
+    } else {
       const unsaved: Unsaved = { version: 1, base: this.base, text: this.text };
-      kept.set(key, JSON.stringify(unsaved));
-      localStorage.setItem(key, kept.get(key) as string);
-    } else if (localStorage.getItem(key) === kept.get(key)) localStorage.removeItem(key);
+      localStorage.setItem(key, JSON.stringify(unsaved));
+    }
   }
 }
-
-/** What this window last put in the browser's storage. Another window's edit is not its to remove. */
-const kept = new Map<string, string>();
 
 /** The texts that this window has opened, by study. */
 export const studyTexts = new Map<string, StudyText>();
@@ -172,10 +188,10 @@ export async function openStudyText(id: string): Promise<StudyText> {
 /** Goes on saving the edits that an earlier visit could not. */
 export function resumeUnsaved(): void {
   for (const [key, json] of Object.entries<string>(localStorage).filter(([name]) => name.startsWith(KEY))) {
-    const { base, text }: Unsaved = JSON.parse(json);
-    const resumed = new StudyText(base, text);
-    kept.set(key, json);
-    studyTexts.set(base.study.id, resumed);
-    resumed.saveIn(0);
+    const { base }: Unsaved = JSON.parse(json);
+    const source = studyTexts.get(base.study.id) ?? new StudyText(base);
+    source.leftOver.push(key);
+    studyTexts.set(base.study.id, source);
   }
+  for (const source of studyTexts.values()) source.resume();
 }
