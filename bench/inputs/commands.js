@@ -1,15 +1,17 @@
 // Each command with a usual input (`size` 1) and one ten times as large in what `grows` names, if anything.
 // `prepare` writes the files into the folder, and returns the command's `flags` as the HTTP API names them, with any
-// argument as `file`, and the library's call as source text. A command that lacks `kind` is not in the API.
+// argument as `file`, and the library's call as source text. A command that lacks `kind` is not in the API. Live
+// control also returns `lines`, the measurements that it is sent.
 import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { headroom, root } from "../measure.js";
 import { longRecording, scaledNetwork, scannedWindGrid, windGrid } from "./networks.js";
-import { exampleOver, writeSites } from "./sites.js";
+import { exampleOver, measurementLines, writeSites } from "./sites.js";
 
 const file = "study.yaml";
 const scenario = "scenario.yaml";
+export const STATE = "out/state.jsonl";
 
 /** For a library function that takes a study and then the options. */
 const onStudy = (name, flags = {}, options = flags) => ({
@@ -65,6 +67,18 @@ export const COMMANDS = [
   park("park compare", "seeds", (folder, size) => {
     bundled("park", folder);
     return onStudy("compareParkMethods", { kva: [1600], episodes: 30, seeds: size });
+  }),
+  park("park control", "measurements", (folder, size) => {
+    bundled("park", folder);
+    const options = { controller: "mpc", kva: 1600 };
+    const opened = `openParkControl("${file}", ${JSON.stringify({ ...options, state: STATE })})`;
+    const lines = `(await import("node:readline")).createInterface({ input: process.stdin })`;
+    const step = "console.log(JSON.stringify(control.step(JSON.parse(line))))";
+    return {
+      flags: { file, ...options },
+      call: `${opened}.then(async (control) => { for await (const line of ${lines}) ${step}; control.close(); })`,
+      lines: measurementLines(2 * 168 * size),
+    };
   }),
   grid("grid flow", "buses", (folder, size) => {
     scaledNetwork(folder, size, 1);

@@ -23,6 +23,16 @@ export function exampleOver(folder, years) {
   writeFileSync(join(folder, "synthetic-site.csv"), `${[header, ...lines].join("\n")}\n`);
 }
 
+/** Hourly measurements for live control, a JSON line each: the example's load and sun, in the year after its data. */
+export function measurementLines(hours) {
+  return rows
+    .slice(0, hours)
+    .map(
+      (row, t) =>
+        `${JSON.stringify({ time: stamp(8760 + t), loadKw: Number(row[load]), renewableKw: Number(row[pv]) })}\n`,
+    );
+}
+
 /** Sites with a solar roof, a battery and three sizes. Each one's load is scaled, and moved by some weeks. */
 export function writeSites(folder, count, hours = 8760) {
   mkdirSync(folder, { recursive: true });

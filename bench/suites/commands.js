@@ -1,17 +1,19 @@
 // Every command through the command line, the library and HTTP, with the default number of workers. The first two are
 // whole processes that write their reports. HTTP runs from the first upload to the result, on a server that is up.
+// Where HEADROOM_OTHER_BUILD names another build's `main.js`, its command line is timed on the same inputs.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "yaml";
-import { EXIT_NO_ANSWER } from "../../dist/core/errors.js";
-import { COMMANDS } from "../inputs/commands.js";
+import { EXIT_BAD_INPUT, EXIT_NO_ANSWER } from "../../dist/core/errors.js";
+import { COMMANDS, STATE } from "../inputs/commands.js";
 import { medianRun, root } from "../measure.js";
 import { serve } from "../serve.js";
 
 const MAIN = join(root, "dist/cli/main.js");
+const OTHER_MAIN = process.env.HEADROOM_OTHER_BUILD && resolve(process.env.HEADROOM_OTHER_BUILD);
 /** What takes less is run three times, for the median. */
 const BRIEF_SECONDS = 1.5;
 /** By size, the time above which a command is run on the command line only. */
@@ -23,42 +25,61 @@ async function typical(run) {
   return times.sort((a, b) => a - b)[times.length >> 1];
 }
 
-function node(folder, ...args) {
+function node(folder, args, lines = []) {
   rmSync(join(folder, "out"), { recursive: true, force: true });
   const start = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
-  if (status !== 0 && status !== EXIT_NO_ANSWER) throw new Error(`${args.join(" ")}\n${stderr}`);
+  const { status, stderr } = spawnSync(process.execPath, args, {
+    cwd: folder,
+    input: lines.join(""),
+    stdio: ["pipe", "ignore", "pipe"],
+  });
+  if (status !== 0 && status !== EXIT_NO_ANSWER)
+    throw Object.assign(new Error(`${args.join(" ")}\n${stderr}`), { status });
   return (performance.now() - start) / 1000;
 }
 
-function commandLine(folder, name, { file, ...flags }) {
+function commandLine(main, folder, name, { flags: { file, ...flags }, lines }) {
   const options = Object.entries(flags).flatMap(([key, value]) => [
     `--${key.replace(/[A-Z\d]/g, (letter) => `-${letter.toLowerCase()}`)}`,
     ...(value === true ? [] : [String(value)]),
   ]);
-  return node(folder, MAIN, ...name.split(" "), file, ...options, "--out", "out");
+  const output = lines ? ["--state", STATE] : ["--out", "out"];
+  return node(folder, [main, ...name.split(" "), file, ...options, ...output], lines);
 }
 
-function library(folder, call) {
+/** The other build's time, or why it has none. */
+async function otherBuild(folder, name, input) {
+  try {
+    return await typical(() => commandLine(OTHER_MAIN, folder, name, input));
+  } catch (error) {
+    if (error.status !== EXIT_BAD_INPUT) throw error;
+    return /unknown (command|option)/.test(error.message) ? "lacks it" : "refuses the input";
+  }
+}
+
+function library(folder, { call, lines }) {
   const entry = JSON.stringify(pathToFileURL(join(root, "dist/index.js")));
   const source = `import * as library from ${entry}; const out = "out"; await library.${call};`;
-  return node(folder, "--input-type=module", "--eval", source);
+  return node(folder, ["--input-type=module", "--eval", source], lines);
 }
 
 /** A quick command answers within its request, as the studio asks for it. Any other is a run. */
-async function http({ call }, folder, kind, command, { file, scenario, ...flags }) {
+async function http({ call }, folder, kind, command, { flags: { file, scenario, ...flags }, lines }) {
   const read = (name) => readFileSync(join(folder, name));
   const options = {
     ...flags,
     ...(file !== "study.yaml" && { file }),
     ...(scenario && { scenario: parse(String(read(scenario))) }),
   };
-  const { quick } = (await call("GET", "service")).commands.find(({ name }) => name === command);
+  const isQuick = (await call("GET", "service")).commands.some(({ name, quick }) => name === command && quick);
   const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
   const start = performance.now();
   const { id: study } = await call("POST", "studies", JSON.stringify({ kind }));
   for (const { name } of files) await call("PUT", `studies/${study}/files/${name}`, read(name));
-  if (quick) await call("POST", `studies/${study}/preview`, JSON.stringify({ command, options }));
+  if (lines) {
+    for (const line of lines)
+      await call("POST", `studies/${study}/control`, JSON.stringify({ ...options, measurement: JSON.parse(line) }));
+  } else if (isQuick) await call("POST", `studies/${study}/preview`, JSON.stringify({ command, options }));
   else {
     const { id } = await call("POST", "runs", JSON.stringify({ study, command, options }));
     const { status } = await call("GET", `runs/${id}?wait=300`);
@@ -71,7 +92,7 @@ function startUp(folder) {
   const [bare, help] = [
     ["--eval", ""],
     [MAIN, "--help"],
-  ].map((args) => medianRun(15, () => ({ seconds: node(folder, ...args) })).seconds);
+  ].map((args) => medianRun(15, () => ({ seconds: node(folder, args) })).seconds);
   const ms = (seconds) => `${(1000 * seconds).toFixed(0)} ms`;
   return {
     what: "`--help`",
@@ -83,6 +104,17 @@ function startUp(folder) {
 
 const shown = (times) => `${times.map((it) => it?.toFixed(it < 10 ? 2 : 1) ?? "–").join(" / ")} s`;
 
+function otherRow(command, grows, others, times) {
+  const [usual, large] = others.map((it) => (typeof it === "number" ? shown([it]) : it));
+  const ratios = others.flatMap((it, k) => (typeof it === "number" ? `${(it / times[k][0]).toFixed(2)}×` : []));
+  return {
+    what: `\`${command}\`, the other build`,
+    ours: usual,
+    peer: large && `ten times the ${grows}: ${large}`,
+    ratio: ratios.length > 0 ? `${ratios.join(" and ")} as long as this build` : "",
+  };
+}
+
 export default async function* suite(only = "") {
   const scratch = mkdtempSync(join(tmpdir(), "headroom-bench-"));
   const server = await serve({ keepAlive: false });
@@ -90,17 +122,18 @@ export default async function* suite(only = "") {
     if (!only) yield startUp(scratch);
     for (const { command, kind, grows, prepare } of COMMANDS.filter((it) => it.command.match(only))) {
       const name = command.replace(/ --.*/, "");
-      const times = [];
+      const [times, others] = [[], []];
       for (const size of grows ? [1, 10] : [1]) {
         const folder = join(scratch, `${command} ${size}`);
         mkdirSync(folder);
-        const { flags, call } = prepare(folder, size);
-        const seconds = await typical(() => commandLine(folder, name, flags));
+        const input = prepare(folder, size);
+        const seconds = await typical(() => commandLine(MAIN, folder, name, input));
+        if (OTHER_MAIN) others.push(await otherBuild(folder, name, input));
         const isRepeated = seconds < LONG_SECONDS[size];
         times.push([
           seconds,
-          isRepeated && call ? await typical(() => library(folder, call)) : undefined,
-          isRepeated && kind ? await typical(() => http(server, folder, kind, name, flags)) : undefined,
+          isRepeated && input.call ? await typical(() => library(folder, input)) : undefined,
+          isRepeated && kind ? await typical(() => http(server, folder, kind, name, input)) : undefined,
         ]);
       }
       const [usual, large] = times;
@@ -110,6 +143,7 @@ export default async function* suite(only = "") {
         peer: large && `ten times the ${grows}: ${shown(large)}`,
         ratio: large && `${(large[0] / usual[0]).toFixed(1)}× as long`,
       };
+      if (OTHER_MAIN) yield otherRow(command, grows, others, times);
     }
   } finally {
     await server.close();
