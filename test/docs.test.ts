@@ -1,10 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { planPark } from "../dist/index.js";
+import { findModes, openParkControl, planGrid, planPark, readNetwork, solvePowerFlow } from "../dist/index.js";
 import { PAGE, studyKeysPage } from "../scripts/study-keys.js";
 import { root, scratch } from "./support/cli.js";
 import { freePort, redisPath, until } from "./support/redis.js";
@@ -20,8 +20,13 @@ function blocksOf(page, ...fences) {
   return blocks.filter(({ fence }) => fences.length === 0 || fences.includes(fence));
 }
 
+/** A YAML block that begins with a file name in a comment is that file. */
+const fileOf = (code) => code.match(/^# (\S+\.yaml)\n/)?.[1];
+
 /** `sh slow` runs with `BUDGETS` added. `sh service` runs beside the blocks after it. */
 const RUN = ["js", "sh", "sh slow", "sh service"];
+/** Each line of such a block is part of what the block before it printed. */
+const OUTPUT = "text output";
 const BUDGETS = {
   "park plan": "--kva 2000 --controllers rule",
   "park capacity": "--controllers static",
@@ -69,11 +74,15 @@ for (const page of pages.filter((it) => blocksOf(it, ...RUN).length > 0)) {
     symlinkSync(join(root, "examples"), join(cwd, "examples"));
     const env = { ...process.env, HOME: cwd, HEADROOM_QUEUE_PASSWORD: "of-the-test", NO_PROXY: "127.0.0.1" };
     const own = { "10.0.0.5": "127.0.0.1", 6379: await freePort(), 8760: await freePort() };
-    for (const block of blocksOf(page, "yaml", ...RUN)) {
+    let printed = "";
+    for (const block of blocksOf(page, "yaml", OUTPUT, ...RUN)) {
       const { fence } = block;
+      if (fence === OUTPUT) {
+        for (const line of block.code.split("\n")) expect(printed).toContain(line);
+        continue;
+      }
       const code = block.code.replace(/10\.0\.0\.5|(?<=--port |:)(6379|8760)\b/g, (it) => own[it]);
-      // A YAML block that begins with a file name in a comment is that file.
-      const file = code.match(/^# (\S+\.yaml)\n/)?.[1];
+      const file = fileOf(code);
       if (file) writeFileSync(join(cwd, file), code);
       if (fence === "yaml") continue;
       const shell = ["-ec", `${command(fence === "sh slow" ? { ...BUDGETS, ...PAGE_BUDGETS[page] } : {})}\n${code}`];
@@ -83,8 +92,9 @@ for (const page of pages.filter((it) => blocksOf(it, ...RUN).length > 0)) {
       }
       writeFileSync(join(cwd, "sample.mjs"), code);
       const [program, args] = fence === "js" ? [process.execPath, ["sample.mjs"]] : ["bash", shell];
-      const { status, stderr } = spawnSync(program, args, { cwd, env, maxBuffer: 2 ** 28, timeout: 120_000 });
+      const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, maxBuffer: 2 ** 28, timeout: 120_000 });
       expect(status, `${code}\n${stderr}`).toBe(0);
+      printed = String(stdout);
     }
   });
 }
@@ -98,19 +108,63 @@ test("no block of commands or code escapes a test", () => {
   }
 });
 
-test.each(
-  ["fleets", "heat-pumps", "tariffs", "park-planning", "park-connection", "park-sizing", "park-business-case"].map(
-    (name) => `docs/${name}.md`,
+const example = (path) => join(root, "examples", path);
+const WEEK = { file: example("park/synthetic-site.csv"), column: "load_kw", to: "2025-01-08" };
+const SITE = { kind: "park", series: { load: WEEK, pv: { ...WEEK, column: "pv_kw" } }, tariff: { energy: 0.7 } };
+const FEEDER = {
+  kind: "grid",
+  network: {
+    kind: "network",
+    buses: [
+      { id: "a", kv: 20 },
+      { id: "b", kv: 20 },
+    ],
+    lines: [{ from: "a", to: "b", rOhm: 1, xOhm: 1, ratingMva: 9 }],
+    loads: [
+      { bus: "b", pMw: 1, name: "MV Load 1" },
+      { bus: "b", pMw: 1, type: "lv_rural1" },
+    ],
+    generators: [
+      { bus: "a", slack: true },
+      { bus: "b", pMw: 1, qMvar: 0, type: "pv" },
+    ],
+  },
+  pricePerMwh: 80,
+};
+
+async function planSite(keys) {
+  expect((await planPark({ ...SITE, ...keys }, { controllers: ["rule"], workers: 1 })).recommended).not.toBeNull();
+}
+
+/** By page, what runs each YAML or JSON block that is not a file. */
+const FRAGMENTS = {
+  ...Object.fromEntries(
+    ["heat-pumps", "tariffs", "park-planning", "park-connection", "park-sizing", "park-business-case"].map((it) => [
+      it,
+      planSite,
+    ]),
   ),
-)("the keys shown in %s make a study that plans", async (page) => {
-  const load = { file: join(root, "examples/park/synthetic-site.csv"), column: "load_kw", to: "2025-01-08" };
-  for (const { code } of blocksOf(page, "yaml")) {
-    const plan = await planPark(
-      { kind: "park", series: { load, pv: { ...load, column: "pv_kw" } }, tariff: { energy: 0.7 }, ...parse(code) },
-      { controllers: ["rule"], workers: 1 },
-    );
-    expect(plan.recommended, code).not.toBeNull();
-  }
+  async fleets(keys, [study]) {
+    if (keys === study) return planSite(keys);
+    const control = await openParkControl({ ...SITE, ...study }, { controller: "rule", kva: 2500 });
+    expect(JSON.stringify(control.step(keys).vehicleKw)).toContain("CP1");
+  },
+  // The page's commands run the bundled example.
+  "learned-dispatch": (keys) => expect(parse(read("examples/park/study.yaml"))).toMatchObject(keys),
+  "network-files": async (network) => expect(solvePowerFlow(await readNetwork(network)).converged).toBe(true),
+  oscillation: async (scenario) =>
+    expect((await findModes(undefined, { scenario, method: "fast", workers: 1 })).converged).toBe(true),
+  async "storage-siting"(keys, [{ loads }]) {
+    const rows = Array.from({ length: 24 }, (_, hour) => `2025-01-01 ${hour}:00,1,${hour / 23},0.5`);
+    const file = join(scratch({ "day.csv": `time,comm,rural,pv\n${rows.join("\n")}` }), "day.csv");
+    expect((await planGrid({ ...FEEDER, profiles: { file }, loads, ...keys }, { workers: 1 })).feasible).toBe(true);
+  },
+};
+const fragmentsOf = (page) => blocksOf(page, "yaml", "json").filter(({ code }) => !fileOf(code));
+
+test.each(pages.filter((it) => fragmentsOf(it).length > 0))("the keys shown in %s work", async (page) => {
+  const all = fragmentsOf(page).map(({ code }) => parse(code));
+  for (const keys of all) await FRAGMENTS[basename(page, ".md")](keys, all);
 });
 
 test("the page of study keys is what the schemas give", () => {

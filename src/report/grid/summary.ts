@@ -142,7 +142,8 @@ function deferral(measure: PlannedMeasure): string {
 /** Measures that cost nothing to build take one row for each kind when there are more than this. */
 const MOST_SETTINGS = 6;
 
-function measureTable({ measures, costs }: GridPlan): Table[] {
+function measureTable(plan: GridPlan): Table[] {
+  const { measures, costs } = plan;
   const rows = byKind(measures).flatMap((all) => {
     if (all.length <= MOST_SETTINGS || all.some(({ price }) => price > 0)) return all;
     const summary = phraseOf(all).replace(/^./, (letter) => letter.toUpperCase());
@@ -150,7 +151,7 @@ function measureTable({ measures, costs }: GridPlan): Table[] {
   });
   const titles = ["Measure", "Price", "Cost a year", "First needed", "Defers by"];
   const sorted = rows.sort((a, b) => (a.firstNeededYear ?? 1e4) - (b.firstNeededYear ?? 1e4));
-  const losses = `, which also ${costs.losses > 0 ? "raise" : "lower"} the cost of losses by ${amount(Math.abs(costs.losses))} a year`;
+  const losses = `, which also ${costs.losses > 0 ? "raise" : "lower"} the cost of losses by ${money(plan, Math.abs(costs.losses))} a year`;
   return tableOf(`Measures${Math.abs(costs.losses) >= 0.5 ? losses : ""}`, titles, 1, sorted, PAGE_ROWS, (it) => ({
     cells: [
       it.summary,
@@ -164,13 +165,14 @@ function measureTable({ measures, costs }: GridPlan): Table[] {
 
 function notOfferedTable(plan: GridPlan): Table[] {
   const outcome = ({ assumption, saving, holdsAt }: NotOffered): string => {
-    if (assumption === null) return "nothing: no violation is relieved";
-    if (saving !== null) return saving >= 1 ? `about ${money(plan, Number(saving.toPrecision(2)))} a year` : "nothing";
+    if (assumption === null) return "no violation is relieved";
+    if (saving !== null)
+      return saving >= 1 ? `saves about ${money(plan, Number(saving.toPrecision(2)))} a year` : "saves nothing";
     return holdsAt === null
       ? "limits stay violated"
       : `limits hold, for about ${money(plan, Number(holdsAt.toPrecision(2)))} a year`;
   };
-  const titles = ["Not on offer", "Assuming", plan.feasible ? "Would save" : "With it"];
+  const titles = ["Not on offer", "Assuming", "With it"];
   return tableOf("Other measures, estimated without an AC check", titles, 3, plan.notOffered, PAGE_ROWS, (it) => ({
     cells: [kindOf(it).title, it.assumption ?? "", outcome(it)],
   }));
