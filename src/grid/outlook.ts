@@ -3,12 +3,13 @@ import { solveIntact } from "./check/intact.js";
 import { Year } from "./check/year.js";
 import { kindOf, type Plan, planKey, slotOf } from "./measures/kinds.js";
 import { worstRun } from "./model/cuts.js";
-import { excessOf, type Limit, NEGLIGIBLE, peakOf, peakStepOf } from "./model/limit.js";
+import { borrowExcess, type Limit, NEGLIGIBLE } from "./model/limit.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, reachOf } from "./operation/dispatch.js";
 import { canHold } from "./operation/operate.js";
 import type { Planner } from "./planner.js";
-import { type GridStudy, loadCasesOf, stepHours } from "./study.js";
+import { combine, peakOf, peakStepOf } from "./series.js";
+import { type GridStudy, loadCasesOf, stepHours, stepsOf } from "./study.js";
 
 /** Batteries are tried over this many hours on either side of a limit's worst step and of its worst run of steps. */
 const HOURS_AROUND = 60;
@@ -20,13 +21,16 @@ export class Outlook {
   private readonly changes = new Map<Limit, { p: Float32Array; q?: Float32Array }>();
   private readonly studies = new Map<number, GridStudy>();
   private readonly weights = new Map<number, number>();
-  private readonly moved = new Map<Limit, { year: number; limit: Limit }>();
+  /** Room for a limit's series in another year. */
+  private readonly moved: Record<"p" | "q", Float32Array>;
   private readonly peaks = new Map<string, Map<number, number>>();
   private others: Year[] | undefined;
 
   constructor(private readonly planner: Planner) {
     const { series, years } = planner.study;
     this.grows = series.some(({ growth, scale }) => growth !== 0 && scale !== 0);
+    const steps = stepsOf(planner.study);
+    this.moved = { p: new Float32Array(steps), q: new Float32Array(steps) };
     this.otherYear = years > 0 ? 0 : 5;
   }
 
@@ -55,8 +59,16 @@ export class Outlook {
     const difference = (key: "p" | "q" | "vm", scale: number): Float32Array => {
       const total = new Float32Array(now.steps);
       for (const [at, weight] of weights) {
-        const [to, from, factor] = [then[key][at], now[key][at], scale * weight];
-        if (factor !== 0) for (let t = 0; t < total.length; t++) total[t] += factor * (to[t] - from[t]);
+        const change = combine(now.steps, [
+          [1, then[key][at]],
+          [-1, now[key][at]],
+        ]).slice();
+        total.set(
+          combine(now.steps, [
+            [1, total],
+            [scale * weight, change],
+          ]),
+        );
       }
       return total;
     };
@@ -68,24 +80,22 @@ export class Outlook {
     return change;
   }
 
-  /** A limit as it is in some year. The last year that was asked for is kept. */
-  private limitIn(limit: Limit, year: number): Limit {
-    if (!this.grows || year === this.planner.study.years) return limit;
-    const known = this.moved.get(limit);
-    if (known?.year === year) return known.limit;
-    const [weight, change] = [this.weight(year), this.changeOf(limit)];
-    const moved = known?.limit ?? { ...limit, p: limit.p.slice(), q: limit.q?.slice() };
-    for (const key of ["p", "q"] as const) {
-      const [result, values, by] = [moved[key], limit[key], change[key]];
-      if (result && values && by) for (let t = 0; t < result.length; t++) result[t] = values[t] + weight * by[t];
-    }
-    this.moved.set(limit, { year, limit: moved });
-    return moved;
-  }
-
-  /** A limit's excess under a plan in some year, before any dispatch. */
+  /** A limit's excess under a plan in some year, before any dispatch: see `borrowExcess`. */
   private excess(limit: Limit, plan: Plan, year: number): Float32Array {
-    return excessOf(this.limitIn(limit, year), chosenIn(plan));
+    if (!this.grows || year === this.planner.study.years) return borrowExcess(limit, chosenIn(plan));
+    const [weight, change] = [this.weight(year), this.changeOf(limit)];
+    const [p, q] = (["p", "q"] as const).map((key) => {
+      const [values, by] = [limit[key], change[key]];
+      if (!values || !by) return undefined;
+      this.moved[key].set(
+        combine(values.length, [
+          [1, values],
+          [weight, by],
+        ]),
+      );
+      return this.moved[key];
+    });
+    return borrowExcess({ ...limit, p: p ?? limit.p, q }, chosenIn(plan));
   }
 
   /** The peak of that excess, or 0. The excess is convex along the growth, so it is none between two years without any. */
@@ -112,7 +122,7 @@ export class Outlook {
     if (exceeded.some((limit) => this.peak(limit, plan, year) > reliefOf(limit) + NEGLIGIBLE)) return false;
     const loaded = limits
       .filter((limit) => measures.some((it) => affects(limit, it)))
-      .map((limit) => ({ limit, excess: this.excess(limit, plan, year), margin: 0 }));
+      .map((limit) => ({ limit, excess: this.excess(limit, plan, year).slice(), margin: 0 }));
     const violated = loaded.filter(({ limit }) => exceeded.includes(limit));
     // A yearly budget needs the whole year. Batteries alone need only the worst days.
     if (measures.every((it) => !kindOf(it).operation?.standing)) {

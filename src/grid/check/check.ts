@@ -1,7 +1,7 @@
 import { isInService } from "../../network/model.js";
 import { maximum, minimum, sum } from "../../numerics/vectors.js";
 import type { Operated, Plan } from "../measures/kinds.js";
-import { extremesOf } from "../model/limit.js";
+import { extremesOf, magnitudesOf, peakOf } from "../series.js";
 import { busName, type GridStudy, grownSeries, type LoadCase, loadCasesOf } from "../study.js";
 import { faultProblems } from "./fault-levels.js";
 import { solveIntact, voltageDeviation } from "./intact.js";
@@ -53,6 +53,7 @@ export interface Check {
 function brokenSteps(study: GridStudy, reading: Reading): number[] {
   const steps: number[] = [];
   const most = reading.limit + toleranceOf(reading);
+  if (peakOf(magnitudesOf(reading)) < reading.limit) return steps;
   for (let t = 0; t < reading.p.length; t++) if (magnitude(reading, t) > most) steps.push(t);
   const mayPass = study.toleratesOverloads && reading.q && reading.element?.station !== undefined;
   return mayPass ? intolerable(study, steps, (t) => magnitude(reading, t) / reading.limit) : steps;

@@ -1,5 +1,5 @@
 import { maximum } from "../../numerics/vectors.js";
-import { extremesOf } from "../model/limit.js";
+import { extremesOf } from "../series.js";
 import { yearHoursPerStep } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
 import { type EarlierArea, earlierArea } from "./earlier-area.js";

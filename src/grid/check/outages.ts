@@ -1,7 +1,7 @@
 import { mapOutages, type Outage, outagesOf } from "../../network/contingency.js";
 import { sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
-import { extremesOf, peakStepOf, stepsAbove } from "../model/limit.js";
+import { extremesOf, magnitudesOf, peakStepOf, stepsAbove } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
 import { FOLLOWED_FROM } from "./intact.js";
 import { Restorer, type Separation } from "./restoration.js";
@@ -40,12 +40,6 @@ function distinctOutages({ network }: AreaFlow): Outage[] {
   });
 }
 
-function magnitudes({ p, q }: Pick<Reading, "p" | "q">): Float32Array {
-  const values = p.slice();
-  if (q) for (let t = 0; t < values.length; t++) values[t] = Math.sqrt(p[t] * p[t] + q[t] * q[t]);
-  return values;
-}
-
 /** The steps in which branch `k` carries the most MW and the most Mvar, each way. */
 function extremeSteps({ p, q }: Year, k: number): number[] {
   return [p[k], q[k]].flatMap((values) => extremesOf(values).map((it) => values.indexOf(it)));
@@ -55,15 +49,19 @@ function extremeSteps({ p, q }: Year, k: number): number[] {
 function followAffected(state: State, peaks: readonly number[]): Reading[] {
   const { year, lodf, outage } = state;
   if (!lodf || !outage) return [];
-  return year.elements.flatMap((element, e) => {
-    const isHit = element.branches.some((k) => Math.abs(lodf[k]) >= 0.01);
-    const running = isHit ? state.running(element) : [];
-    if (running.length === 0) return [];
-    const share = Math.abs(element.branches.reduce((total, k) => total + lodf[k], 0));
-    const most = element.branches.reduce((total, k) => total + peaks[k], share * peaks[outage.branches[0]]);
-    const limit = capacityMva(running, (unit) => state.limitOf(unit));
-    return running.length < element.branches.length || most >= FOLLOWED_FROM * limit ? [state.follow(e)] : [];
-  });
+  return [...new Set(Array.from(state.area?.branches ?? [], (k) => year.elementOf[k]))]
+    .sort((a, b) => a - b)
+    .flatMap((e) => {
+      const element = year.elements[e];
+      if (!element) return [];
+      const isHit = element.branches.some((k) => Math.abs(lodf[k]) >= 0.01);
+      const running = isHit ? state.running(element) : [];
+      if (running.length === 0) return [];
+      const share = Math.abs(element.branches.reduce((total, k) => total + lodf[k], 0));
+      const most = element.branches.reduce((total, k) => total + peaks[k], share * peaks[outage.branches[0]]);
+      const limit = capacityMva(running, (unit) => state.limitOf(unit));
+      return running.length < element.branches.length || most >= FOLLOWED_FROM * limit ? [state.follow(e)] : [];
+    });
 }
 
 /**
@@ -90,7 +88,7 @@ function solveOutage(state: State, area: AreaFlow, screen: VoltageScreen, { inta
   const { year } = intact;
   const { steps, study } = year;
   const [k] = state.outage?.branches ?? [];
-  const current = magnitudes({ p: year.p[k], q: year.q[k] });
+  const current = magnitudesOf({ p: year.p[k], q: year.q[k] }).slice();
   screen.begin(area, current, peaks[k]);
   for (const { at, isLow, outage } of watched) if (outage === state.outage?.id) state.followVoltage(at, isLow);
   /** By step: 1 once it is solved, and 2 if it has no solution or a wide angle. */
@@ -114,7 +112,7 @@ function solveOutage(state: State, area: AreaFlow, screen: VoltageScreen, { inta
   const followed = followAffected(state, peaks);
   for (const t of restored?.seeds ?? []) solve(t);
   for (const reading of followed) {
-    const estimates = magnitudes(reading);
+    const estimates = magnitudesOf(reading).slice();
     const worst = peakStepOf(estimates);
     solve(worst);
     const from = (SOLVED_FROM * reading.limit) / Math.max(1, magnitude(reading, worst) / estimates[worst]);

@@ -1,7 +1,7 @@
 import { busIndex } from "../../network/bus-index.js";
 import { leastSquares } from "../../numerics/least-squares.js";
 import { maximum, minimum, sum } from "../../numerics/vectors.js";
-import { extremesOf, peakStepOf } from "../model/limit.js";
+import { extremesOf, peakStepOf } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
 import { type State, TOLERANCE } from "./state.js";
 

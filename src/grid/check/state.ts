@@ -4,6 +4,7 @@ import { type Branch, isInService, type Network } from "../../network/model.js";
 import { switched, type Tie } from "../../network/restoration.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { capacityMva } from "../banks.js";
+import { combine, magnitudesOf, peakOf, peakStepOf, type Scaled } from "../series.js";
 import { busName } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
 import { type Gradient, Sensitivities } from "./sensitivities.js";
@@ -41,15 +42,7 @@ export function toleranceOf({ limit, kind }: Reading): number {
 
 /** The step with the largest magnitude; for a flow, among those in `direction`, or in either without one. */
 export function worstStep(reading: Pick<Reading, "p" | "q">, direction = 0): number {
-  let worst = 0;
-  let most = -Infinity;
-  for (let t = 0; t < reading.p.length; t++) {
-    const value = reading.q && direction * reading.p[t] < 0 ? direction * reading.p[t] : magnitude(reading, t);
-    if (value <= most) continue;
-    worst = t;
-    most = value;
-  }
-  return worst;
+  return peakStepOf(magnitudesOf(reading, direction));
 }
 
 /** A voltage limit that a check reads whether or not it is violated. */
@@ -63,11 +56,6 @@ export interface Watch {
 export interface Restoration {
   readonly tie: Tie;
   readonly alternatives: number;
-}
-
-/** Adds a branch's `own` flow and its `share` of the `lost` one to `total`. */
-function addShifted(total: Float32Array, own: Float32Array, share: number, lost: Float32Array): void {
-  for (let t = 0; t < total.length; t++) total[t] += own[t] + share * lost[t];
 }
 
 /** The intact network, or the network after one N-1 outage, over the year. */
@@ -133,10 +121,8 @@ export class State {
 
   /** The same for every step. */
   estimate(branches: readonly number[], flows: readonly Float32Array[]): Float32Array {
-    const total = new Float32Array(this.year.steps);
-    const lost = flows[this.outage?.branches[0] ?? 0];
-    for (const k of branches) addShifted(total, flows[k], this.lodf?.[k] ?? 0, lost);
-    return total;
+    const lost: Scaled = [this.lodfOf(branches), flows[this.outage?.branches[0] ?? 0]];
+    return combine(this.year.steps, [...branches.map((k): Scaled => [1, flows[k]]), lost]).slice();
   }
 
   /** The share of the lost branch's flow that `branches` take over. */
@@ -158,10 +144,8 @@ export class State {
   /** An element's estimated MW and Mvar. */
   flows(element: Element): Float32Array[] {
     const { branches } = element;
-    const isAsIntact = branches.length === 1 && Math.abs(this.lodfOf(branches)) < 1e-4;
-    return this.once(element, () =>
-      [this.year.p, this.year.q].map((all) => (isAsIntact ? all[branches[0]] : this.estimate(branches, all))),
-    );
+    if (Math.abs(this.lodfOf(branches)) < 1e-4) return this.year.flows(element);
+    return this.once(element, () => [this.year.p, this.year.q].map((all) => this.estimate(branches, all)));
   }
 
   /** The area of a limit and its network in this state, with the taps of `step`. */
@@ -321,8 +305,8 @@ export class State {
     if (known) return known;
     const limit = isLow ? -minVm[at] : maxVm[at];
     // A limit that is violated with all in service is not held against an outage again.
-    const [p, sign, most] = [vm[at].slice(), isLow ? -1 : 1, this.outage ? limit : Infinity];
-    if (isLow || this.outage) for (let t = 0; t < p.length; t++) p[t] = Math.min(sign * p[t], most);
+    const p = combine(vm[at].length, [[isLow ? -1 : 1, vm[at]]]).slice();
+    if (this.outage && peakOf(p) > limit) for (let t = 0; t < p.length; t++) p[t] = Math.min(p[t], limit);
     const reading = { kind, name: busName(study, at), at, p, limit } as const;
     this.readings.set(`${kind} ${at}`, reading);
     this.voltages.push(reading);

@@ -1,6 +1,6 @@
 import { busIndex } from "../../network/bus-index.js";
 import type { Network, VoltageBand } from "../../network/model.js";
-import { extremesOf } from "../model/limit.js";
+import { extremesOf } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
 import { TOLERANCE } from "./state.js";
 import type { Year } from "./year.js";

@@ -5,6 +5,7 @@ import { perUnit, RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { voltageLimits } from "../../network/violations.js";
 import { parallelLines } from "../banks.js";
 import { type Operated, type Plan, reinforced } from "../measures/kinds.js";
+import { combine, magnitudesOf, peakOf } from "../series.js";
 import { type GridStudy, grownSeries, stepsOf, yearHoursPerStep } from "../study.js";
 import { AreaFlow } from "./area-flow.js";
 import { areasOf } from "./areas.js";
@@ -31,7 +32,7 @@ export function seriesOf(study: GridStudy, schedules: readonly Operated[]): BusS
   return [...grownSeries(study), ...operated];
 }
 
-const peakSquares = new WeakMap<Float32Array, number>();
+const peaks = new WeakMap<Float32Array, number>();
 
 /** A plan's network in the planning year, ready to solve any step. It keeps the intact network's year. */
 export class Year {
@@ -64,6 +65,7 @@ export class Year {
   /** By branch: the yearly cost of its losses. It is complete only in a year that reuses no earlier one. */
   readonly lossCosts: Float64Array;
   private readonly ratings: Float64Array;
+  private readonly totals = new Map<Element, Float32Array[]>();
 
   constructor(
     readonly study: GridStudy,
@@ -127,14 +129,24 @@ export class Year {
 
   /** The highest current of branch `k` in the solved year, as MVA. */
   peakMva(k: number): number {
-    const [p, q] = [this.p[k], this.q[k]];
-    let square = peakSquares.get(p);
-    if (square === undefined) {
-      square = 0;
-      for (let t = 0; t < p.length; t++) if (p[t] * p[t] + q[t] * q[t] > square) square = p[t] * p[t] + q[t] * q[t];
-      peakSquares.set(p, square);
-    }
-    return Math.sqrt(square);
+    const peak = peaks.get(this.p[k]) ?? peakOf(magnitudesOf({ p: this.p[k], q: this.q[k] }));
+    peaks.set(this.p[k], peak);
+    return peak;
+  }
+
+  /** An element's MW and Mvar in the solved year. */
+  flows(element: Element): Float32Array[] {
+    const { branches } = element;
+    const total = (all: readonly Float32Array[]): Float32Array =>
+      branches.length === 1
+        ? all[branches[0]]
+        : combine(
+            this.steps,
+            branches.map((k) => [1, all[k]]),
+          ).slice();
+    const flows = this.totals.get(element) ?? [total(this.p), total(this.q)];
+    this.totals.set(element, flows);
+    return flows;
   }
 
   /** Begins an area's year as that of an earlier one. If no step has changed, the two share their arrays. */

@@ -1,11 +1,12 @@
 import { amount } from "../../core/text.js";
 import type { BusId } from "../../network/model.js";
 import { clamp, maximum } from "../../numerics/vectors.js";
-import { excessOf, peakOf } from "../model/limit.js";
+import { excessOf } from "../model/limit.js";
 import { batteryAccount, pricesAt, problemAt, storageDispatch, termsOf, throughputOf } from "../operation/battery.js";
 import { level } from "../operation/levelling.js";
 import type { DispatchProblem } from "../operation/problem.js";
 import { reactiveRatio } from "../plants.js";
+import { peakOf } from "../series.js";
 import { storageSchema } from "../settings.js";
 import { type Battery, placeholderPrice, stepHours, stepsOf } from "../study.js";
 import type { Candidate, MeasureKind, NodalPrices, Setting, StandAlone } from "./measure.js";

@@ -1,6 +1,7 @@
 import type { LimitKind, Watch } from "../check/state.js";
 import type { Operated } from "../measures/kinds.js";
 import type { Schedule } from "../measures/measure.js";
+import { combine, type Scaled } from "../series.js";
 
 /** What a measure adds to a limit's excess in step t: `shift + Σ factors[i] × series[i][t]`. */
 export interface Effect {
@@ -85,9 +86,9 @@ export function slopeAt(limit: Pick<Limit, "q" | "capacity">, t: number): number
   return limit.q ? limit.q[t] / Math.max(0.3 * limit.capacity, roomAt(limit, limit.capacity, t)) : 1;
 }
 
-/** The excess in each step before any dispatch. `chosen` gives the id of the measure taken in a slot. */
-export function excessOf(limit: Limit, chosen: ReadonlyMap<string, string>): Float32Array {
-  const excess = limit.p.slice();
+/** `excessOf`, in an array that the next sum of series writes over. */
+export function borrowExcess(limit: Limit, chosen: ReadonlyMap<string, string>): Float32Array {
+  const terms: Scaled[] = [[1, limit.p]];
   let capacity = limit.capacity;
   let shift = 0;
   for (const [slot, { series, effects }] of limit.slots) {
@@ -95,22 +96,26 @@ export function excessOf(limit: Limit, chosen: ReadonlyMap<string, string>): Flo
     if (!effect) continue;
     capacity = effect.capacity ?? capacity;
     shift += effect.shift;
-    effect.factors?.forEach((factor, i) => {
-      const values = series[i];
-      if (factor !== 0) for (let t = 0; t < excess.length; t++) excess[t] += factor * values[t];
-    });
+    for (const [i, factor] of effect.factors?.entries() ?? []) terms.push([factor, series[i]]);
   }
-  const { q } = limit;
-  if (!q) for (let t = 0; t < excess.length; t++) excess[t] += shift - capacity;
-  else for (let t = 0; t < excess.length; t++) excess[t] += shift - roomBeside(q[t], capacity);
-  return excess;
+  return combine(limit.p.length, terms, shift, { capacity, q: limit.q });
+}
+
+/** The excess in each step before any dispatch. `chosen` gives the id of the measure taken in a slot. */
+export function excessOf(limit: Limit, chosen: ReadonlyMap<string, string>): Float32Array {
+  return borrowExcess(limit, chosen).slice();
 }
 
 /** The share of a change in the dispatch that the lower bound allows for as the error of the sensitivities. */
 export const SENSITIVITY_ERROR = 0.03;
 
 /** An effect of `value` MW at the favourable end of its error. `weight` is 1 for one step. */
-export function favourable(value: number, { leeway = 0 }: Effect, { error }: SlotEffects, weight = 1): number {
+export function favourable(
+  value: number,
+  { leeway = 0 }: Pick<Effect, "leeway">,
+  { error }: Pick<SlotEffects, "error">,
+  weight = 1,
+): number {
   return value - error.share * Math.abs(value) - (leeway + (value === 0 ? 0 : error.mw)) * weight;
 }
 
@@ -121,8 +126,10 @@ export function leastExcessOf(limit: Limit, chosen: ReadonlyMap<string, string>)
   for (const [slot, effects] of limit.slots) {
     const effect = effects.effects.get(chosen.get(slot) ?? NONE);
     if (!effect) continue;
-    const changed = excessOf({ ...limit, slots: new Map([[slot, effects]]) }, chosen);
-    for (let t = 0; t < excess.length; t++) excess[t] += favourable(changed[t] - asRead[t], effect, effects);
+    const changed = borrowExcess({ ...limit, slots: new Map([[slot, effects]]) }, chosen);
+    const { leeway } = effect;
+    const [allowance, error] = [{ leeway }, { error: effects.error }];
+    for (let t = 0; t < excess.length; t++) excess[t] += favourable(changed[t] - asRead[t], allowance, error);
   }
   const left = excess.slice();
   for (const it of limit.schedules) relieve(left, limit, it.measure.bus, it);
@@ -209,38 +216,4 @@ export function relieve(
   if (!mvar || perMvar === 0) return;
   if (!limit.q) for (let n = 0; n < steps.length; n++) excess[steps[n]] -= perMvar * mvar[steps[n]];
   else for (const t of steps) excess[t] -= perMvar * slopeAt(limit, t) * mvar[t];
-}
-
-export function stepsAbove(values: Float32Array, least: number): number[] {
-  const steps: number[] = [];
-  for (let t = 0; t < values.length; t++) if (values[t] > least) steps.push(t);
-  return steps;
-}
-
-const extremes = new WeakMap<Float32Array, readonly [number, number]>();
-
-/** The least and the largest of a finished series. */
-export function extremesOf(values: Float32Array): readonly [number, number] {
-  const known = extremes.get(values);
-  if (known) return known;
-  let least = Infinity;
-  let most = -Infinity;
-  for (let t = 0; t < values.length; t++) {
-    if (values[t] < least) least = values[t];
-    if (values[t] > most) most = values[t];
-  }
-  extremes.set(values, [least, most]);
-  return [least, most];
-}
-
-/** The first step with the largest value. */
-export function peakStepOf(values: Float32Array): number {
-  return values.indexOf(peakOf(values));
-}
-
-/** The largest of a year's values. */
-export function peakOf(values: Float32Array): number {
-  let peak = -Infinity;
-  for (let t = 0; t < values.length; t++) if (values[t] > peak) peak = values[t];
-  return peak;
 }

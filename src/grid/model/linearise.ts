@@ -6,7 +6,8 @@ import { FOLLOWED_FROM } from "../check/intact.js";
 import { magnitude, type Reading, type State, toleranceOf, worstStep } from "../check/state.js";
 import type { Year } from "../check/year.js";
 import { kindOf, type Measure, slotOf } from "../measures/kinds.js";
-import { extremesOf, type Limit, relieve, type SlotEffects, slopeAt } from "./limit.js";
+import { extremesOf } from "../series.js";
+import { type Limit, relieve, type SlotEffects, slopeAt } from "./limit.js";
 
 /** A bus that relieves a limit by less than this for each MW or Mvar is taken not to affect it. */
 const LEAST_RELIEF = 0.015;
@@ -183,8 +184,8 @@ function viewOf(pick: Pick, known: Limit | undefined, keepsSlopes: boolean): Lim
     known && keepsSlopes ? known : element ? flowTerms(pick, sign) : stateTerms(pick, sign, known);
   const terms = { mwRelief, mvarRelief, perUnit, size, trend };
   const [scale, origin] = [direction * terms.perUnit, (q ? 0 : reading.limit) + direction * toleranceOf(reading)];
-  const p = new Float32Array(reading.p.length);
-  for (let t = 0; t < p.length; t++) p[t] = scale * (reading.p[t] - origin);
+  const p = reading.p.slice();
+  for (let t = 0; t < p.length; t++) p[t] = scale * (p[t] - origin);
   const base = { ...terms, q, capacity: q ? reading.limit : 0 };
   const acting = schedules.filter(({ measure: { bus } }) => terms.mwRelief.has(bus) || terms.mvarRelief.has(bus));
   for (const schedule of acting) relieve(p, base, schedule.measure.bus, schedule, -1);

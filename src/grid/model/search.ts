@@ -2,8 +2,9 @@ import { maximum, sum } from "../../numerics/vectors.js";
 import { kindOf, type Measure, type Plan, planKey, slotOf } from "../measures/kinds.js";
 import type { BlockSolver } from "../operation/block-solver.js";
 import { affects, type Dispatch, dispatch, type Loaded } from "../operation/dispatch.js";
+import { peakStepOf, stepsAbove } from "../series.js";
 import { type Multipliers, multipliersOf, unitMultipliers, worstRun } from "./cuts.js";
-import { excessOf, type Limit, NEGLIGIBLE, peakStepOf, stepsAbove } from "./limit.js";
+import { borrowExcess, excessOf, type Limit, NEGLIGIBLE } from "./limit.js";
 import { type Basis, type Condition, type Cut, Master, totalAt } from "./master.js";
 import type { Found, SearchModel } from "./model.js";
 import { chosenIn, type Zone } from "./zones.js";
@@ -54,7 +55,7 @@ export class Decomposition {
     master.ceiling = earlier.ceiling;
     // Each limit in its worst step rules out most of what cannot work.
     for (const limit of master.zones.flatMap(({ limits }) => limits))
-      master.cuts.push(...master.cutsOf(unitMultipliers(limit, [peakStepOf(excessOf(limit, new Map()))])));
+      master.cuts.push(...master.cutsOf(unitMultipliers(limit, [peakStepOf(borrowExcess(limit, new Map()))])));
     for (const it of earlier.multipliers) this.add(it, master.cutsOf(it));
     master.cuts.push(...earlier.conditions.map((it) => master.cutOfCondition(it)));
   }

@@ -4,9 +4,10 @@ import { maximum, minimum, sum } from "../../numerics/vectors.js";
 import { kindOf, type Measure, type Plan, slotOf } from "../measures/kinds.js";
 import { affects, type Loaded, reachOf } from "../operation/dispatch.js";
 import type { Range } from "../operation/storage-dispatch.js";
+import { extremesOf, peakOf } from "../series.js";
 import { type GridStudy, stepsOf } from "../study.js";
 import { digest } from "./digest.js";
-import { excessOf, extremesOf, type Limit, peakOf, type SlotEffects } from "./limit.js";
+import { borrowExcess, type Limit, type SlotEffects } from "./limit.js";
 
 /** Limits and the operated measures that they tie together. Each zone is dispatched alone. */
 export interface Zone {
@@ -59,7 +60,7 @@ export class Reach {
       this.harms.set(slot, harm);
     }
     this.relief = sum(all.map(({ relief }) => relief));
-    this.peak = peakOf(excessOf({ ...limit, slots: new Map() }, new Map()));
+    this.peak = peakOf(borrowExcess({ ...limit, slots: new Map() }, new Map()));
     this.canBind = this.peak + sum(all.map(({ harm }) => harm)) > 0;
   }
 }
@@ -108,5 +109,5 @@ export function rangeOf(study: GridStudy, measure: Measure, loaded: readonly Loa
   if (!bounds) return undefined;
   const [least, most] = [bounds.subarray(0, steps), bounds.subarray(steps)];
   const id = digest(bounds);
-  return { id, least, most, duty: Math.max(peakOf(least), -minimum(most)) };
+  return { id, least, most, duty: Math.max(peakOf(least), peakOf(most, -1)) };
 }

@@ -2,7 +2,8 @@ import { groupBy } from "../../core/group-by.js";
 import { clamp, maximum, sum } from "../../numerics/vectors.js";
 import { inRegistryOrder, kindOf, type Measure, type Operated } from "../measures/kinds.js";
 import type { Operation, Setting, StandAlone } from "../measures/measure.js";
-import { extremesOf, harmOf, type Limit, NEGLIGIBLE, relieve, stepsAbove } from "../model/limit.js";
+import { harmOf, type Limit, NEGLIGIBLE, relieve } from "../model/limit.js";
+import { extremesOf, stepsAbove } from "../series.js";
 import type { BlockSolver } from "./block-solver.js";
 import { DispatchProblem, type LimitRow } from "./problem.js";
 

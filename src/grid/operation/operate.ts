@@ -1,8 +1,9 @@
 import { sum } from "../../numerics/vectors.js";
 import { kindOf, type Measure, type Operated } from "../measures/kinds.js";
 import type { Setting } from "../measures/measure.js";
-import { NEGLIGIBLE, peakOf } from "../model/limit.js";
+import { NEGLIGIBLE } from "../model/limit.js";
 import { rangeOf, zonesAround } from "../model/zones.js";
+import { peakOf } from "../series.js";
 import type { BlockSolver } from "./block-solver.js";
 import { affects, dispatch, type Loaded, operationOf, reachOf } from "./dispatch.js";
 
