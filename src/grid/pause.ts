@@ -2,10 +2,22 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import type { Context } from "../core/context.js";
 
-/** The bytes in arrays from which garbage is collected at each pause. The year of 1,000 buses alone takes 100 MB. */
+/** The bytes in arrays below which no garbage is collected. The year of 1,000 buses alone takes 100 MB. */
 const LARGE = 250e6;
+/** Garbage is collected once the arrays have grown by this many bytes since the last time. */
+const GROWTH = 60e6;
 
 let collect: (() => void) | undefined;
+let least = 0;
+
+/** V8's collector. The flag gives it to contexts that are made while it is set, so the host's own never see it. */
+function collector(): () => void {
+  if (globalThis.gc) return globalThis.gc;
+  setFlagsFromString("--expose-gc");
+  const gc = runInNewContext("gc") as () => void;
+  setFlagsFromString("--no-expose-gc");
+  return gc;
+}
 
 /**
  * Lets the event loop draw progress and see an abort. On a large network it also collects garbage: V8 paces that by its own
@@ -13,10 +25,12 @@ let collect: (() => void) | undefined;
  */
 export async function pause(context: Context, stage: string, done: number, total: number): Promise<void> {
   context.progress({ stage, done, total });
-  if (process.memoryUsage().arrayBuffers > LARGE) {
-    setFlagsFromString("--expose-gc");
-    collect ??= runInNewContext("gc") as () => void;
+  const { arrayBuffers } = process.memoryUsage();
+  least = Math.min(least, arrayBuffers);
+  if (arrayBuffers > Math.max(LARGE, least + GROWTH)) {
+    collect ??= collector();
     collect();
+    least = process.memoryUsage().arrayBuffers;
   }
   await new Promise((resolve) => setImmediate(resolve));
   context.signal?.throwIfAborted();

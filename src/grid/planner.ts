@@ -177,7 +177,9 @@ export class Planner implements Ground {
     if (!known || !limit.q || standing.some(({ bus }) => limit.mwRelief.has(bus))) return false;
     const [shown, predicted] = [limit, known].map((it) => excessOf(it, chosenIn(plan)));
     const error = KEPT_WITHIN * limit.size;
-    return shown.every((mw, t) => Math.abs(mw - predicted[t]) <= error || Math.max(mw, predicted[t]) < -4 * error);
+    for (let t = 0; t < shown.length; t++)
+      if (Math.abs(shown[t] - predicted[t]) > error && Math.max(shown[t], predicted[t]) >= -4 * error) return false;
+    return true;
   }
 
   /** Checks a plan, and takes what its AC year shows into the model. Tells whether the model has changed. */

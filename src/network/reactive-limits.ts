@@ -39,6 +39,7 @@ export class ReactiveLimits {
   /** Turns every PV node beyond its range into a PQ node at the limit, all at once. Tells whether there was one. */
   enforce(): boolean {
     const { equations, held } = this;
+    if (!equations.kind.includes(PV)) return false;
     const before = held.size;
     for (const [node, [min, max]] of this.ranges) {
       if (equations.kind[node] !== PV) continue;

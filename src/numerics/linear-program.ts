@@ -162,11 +162,19 @@ export class LinearProgram {
 
   /** Adds one row from pairs of variable index and factor, and returns its index. No variable may come twice. */
   addRow(entries: Iterable<readonly [number, number]>, lower: number, upper: number): number {
-    for (const [column, factor] of entries) {
-      if (factor === 0) continue;
-      this.columns.push(column);
-      this.factors.push(factor);
-    }
+    for (const [column, factor] of entries) this.addEntry(column, factor);
+    return this.endRow(lower, upper);
+  }
+
+  /** Adds an entry to the row that the next `endRow` ends. */
+  addEntry(column: number, factor: number): void {
+    if (factor === 0) return;
+    this.columns.push(column);
+    this.factors.push(factor);
+  }
+
+  /** Makes a row of the entries since the last one, and returns its index. */
+  endRow(lower: number, upper: number): number {
     this.starts.push(this.columns.length);
     this.rowLowers.push(lower);
     this.rowUppers.push(upper);

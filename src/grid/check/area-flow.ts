@@ -103,9 +103,10 @@ export class AreaFlow implements Area {
   }
 
   /** Makes room for the taps and losses of a year, which begin as those of the `earlier` area. */
-  beginYear(steps: number, earlier?: AreaFlow): void {
-    this.taps = earlier?.taps.slice() ?? new Float32Array(steps * this.tapped.length);
-    this.lossMw = earlier?.lossMw.slice() ?? new Float64Array(steps);
+  beginYear(steps: number, earlier?: { readonly area: AreaFlow; readonly isSame: boolean }): void {
+    const [taps, lossMw] = [earlier?.area.taps, earlier?.area.lossMw];
+    this.taps = (earlier?.isSame ? taps : taps?.slice()) ?? new Float32Array(steps * this.tapped.length);
+    this.lossMw = (earlier?.isSame ? lossMw : lossMw?.slice()) ?? new Float64Array(steps);
   }
 
   /** Whether the same taps were noted here and in `other` for `step`. */

@@ -12,6 +12,8 @@ export interface EarlierArea {
   readonly area: AreaFlow;
   /** By step: 1 where an injection differs. */
   readonly changed: Uint8Array;
+  /** None differs. */
+  readonly isSame: boolean;
 }
 
 /** A smaller difference of MW or Mvar is below the power flow's tolerance. */
@@ -54,5 +56,6 @@ export function earlierArea(year: Year, a: number, earlier: readonly State[]): E
   );
   if (!state) return undefined;
   const area = state.year.areas[a];
-  return { state, area, changed: changedSteps(own.series, area.series, year.steps) };
+  const changed = changedSteps(own.series, area.series, year.steps);
+  return { state, area, changed, isSame: !changed.includes(1) };
 }

@@ -37,8 +37,8 @@ function solveSteps(state: State, area: AreaFlow, earlier?: EarlierArea): number
   const { year } = state;
   const reverse = reverseReadings(state, area, earlier);
   const failed: number[] = [];
-  area.beginYear(year.steps, earlier?.area);
-  if (earlier) year.reuse(area, earlier);
+  area.beginYear(year.steps, earlier);
+  year.begin(area, earlier);
   for (let t = 0, last = -1; t < year.steps; t++) {
     if (earlier && !earlier.changed[t] && (last < t - 1 || t === 0 || area.hasTapsOf(earlier.area, t - 1))) continue;
     if (last < t - 1) area.restoreTaps(t - 1);
@@ -109,13 +109,16 @@ export function solveIntact(year: Year, earlier: readonly State[] = []): IntactY
   return { state, lossMwh: lossMw * hours, lossCost: lossCost * hours };
 }
 
+function deviationOf(vm: Float32Array): number {
+  let total = 0;
+  for (let t = 0; t < vm.length; t++) total += Math.abs(vm[t] - 1);
+  return total;
+}
+
 /** The mean and the largest |V − 1| over the buses and steps of a solved year. */
 export function voltageDeviation({ live, vm, steps }: Year): { mean: number; max: number } {
   let total = 0;
-  for (const i of live) {
-    const values = vm[i];
-    for (let t = 0; t < steps; t++) total += Math.abs(values[t] - 1);
-  }
+  for (const i of live) total += deviationOf(vm[i]);
   const max = maximum([0, ...live.flatMap((i) => extremesOf(vm[i]).map((it) => Math.abs(it - 1)))]);
   return { mean: total / (live.length * steps), max };
 }

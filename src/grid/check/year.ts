@@ -118,7 +118,8 @@ export class Year {
     this.live = [...buses.keys()].filter((i) => live.has(i));
     this.minVm = Float64Array.from(buses, (bus) => voltageLimits(bus)[0]);
     this.maxVm = Float64Array.from(buses, (bus) => voltageLimits(bus)[1]);
-    [this.p, this.q, this.vm] = [branches, branches, buses].map((all) => all.map(() => new Float32Array(this.steps)));
+    const zeros = new Float32Array(this.steps);
+    [this.p, this.q, this.vm] = [branches, branches, buses].map((all) => all.map(() => zeros));
     this.ratings = Float64Array.from(branches, ({ ratingMva = 0 }) => ratingMva);
   }
 
@@ -149,20 +150,14 @@ export class Year {
     return flows;
   }
 
-  /** Begins an area's year as that of an earlier one. If no step has changed, the two share their arrays. */
-  reuse({ buses, branches }: AreaFlow, { state: { year }, area, changed }: EarlierArea): void {
-    const isSame = !changed.includes(1);
-    for (const [n, k] of branches.entries()) {
-      for (const key of ["p", "q"] as const) {
-        if (isSame) this[key][k] = year[key][area.branches[n]];
-        else this[key][k].set(year[key][area.branches[n]]);
-      }
-    }
-    for (const i of buses) {
-      // Another area may still write to a slack's bus.
-      if (isSame && !this.areas.some((it) => it.buses !== buses && it.has(i))) this.vm[i] = year.vm[i];
-      else this.vm[i].set(year.vm[i]);
-    }
+  /** Makes room for an area's year, which begins as an `earlier` one. If no step has changed, the two share their arrays. */
+  begin({ buses, branches }: AreaFlow, earlier?: EarlierArea): void {
+    const from = earlier?.state.year;
+    const own = (values?: Float32Array): Float32Array =>
+      values && earlier?.isSame ? values : (values?.slice() ?? new Float32Array(this.steps));
+    for (const [n, k] of branches.entries())
+      for (const key of ["p", "q"] as const) this[key][k] = own(from?.[key][earlier?.area.branches[n] ?? k]);
+    for (const i of buses) this.vm[i] = own(from?.vm[i]);
   }
 
   /** Keeps the solution that stands in an area's flow, with its `loadings`, as the intact state of `step`. */

@@ -1,10 +1,10 @@
 import { amount } from "../../core/text.js";
 import type { BusId } from "../../network/model.js";
-import { clamp, maximum } from "../../numerics/vectors.js";
+import { clamp } from "../../numerics/vectors.js";
 import { excessOf } from "../model/limit.js";
 import { batteryAccount, pricesAt, problemAt, storageDispatch, termsOf, throughputOf } from "../operation/battery.js";
 import { level } from "../operation/levelling.js";
-import type { DispatchProblem } from "../operation/problem.js";
+import type { DispatchProblem, LimitRow } from "../operation/problem.js";
 import { reactiveRatio } from "../plants.js";
 import { peakOf } from "../series.js";
 import { storageSchema } from "../settings.js";
@@ -92,6 +92,17 @@ function value(measure: StorageMeasure, setting: Setting, prices: NodalPrices): 
   return perMw * powerMw;
 }
 
+/** Whether charging at `bus` relieves a violated limit, and discharging relieves none. */
+function needsChargeOnly(rows: readonly LimitRow[], bus: number): boolean {
+  let isNeeded = false;
+  for (const { limit, excess } of rows) {
+    const relief = excess > 0 ? (limit.mwRelief.get(bus) ?? 0) : 0;
+    if (relief > 0) return false;
+    isNeeded ||= relief < -0.2;
+  }
+  return isNeeded;
+}
+
 /**
  * stored[t] = stored[t − 1] + η charge[t] − discharge[t] / η, from and to the stand-alone state at the ends of each run
  * of steps, and |Mvar| ≤ tan φ × |MW|.
@@ -102,24 +113,21 @@ function addBattery(problem: DispatchProblem, measure: StorageMeasure): void {
   const { powerMw, usableMwh, storedPerMw, drawnPerMw, buy, sell, end } = problemAt(measure, setting);
   const base = problem.alone.get(measure) as StandAlone;
   const ratio = reactiveRatio(setting.study);
+  const chosen = problem.chosen.get(measure);
   const isInside = (n: number, offset: number): boolean =>
-    steps.at((n + offset) % steps.length) === (steps[n] + offset + end) % end;
+    steps[(n + offset + steps.length) % steps.length] === (steps[n] + offset + end) % end;
   const stored = steps.map((t, n) => {
     const level = clamp(base.state[t + 1], 0, usableMwh);
     return isInside(n, 1) ? lp.addVariable(0, usableMwh, 0) : lp.addVariable(level, level, 0);
   });
   steps.forEach((t, n) => {
-    const key = `${measure.id} ${t}`;
     // Charging and discharging at once would waste energy, which no converter does. A violation says which one is wanted.
-    const needs = (rows.get(t) ?? []).map(({ limit, excess }) =>
-      excess > 0 ? (limit.mwRelief.get(measure.bus) ?? 0) : 0,
-    );
-    const only =
-      problem.chosen.get(key) ?? (maximum(needs.map((it) => -it)) > 0.2 && !(maximum(needs) > 0) ? 0 : undefined);
+    const only = chosen?.get(t) ?? (needsChargeOnly(rows.get(t) ?? [], measure.bus) ? 0 : undefined);
     // The range is implied by the limits. It is kept as far as the stand-alone schedule keeps it.
     const least = Math.min(base.mw[t], Math.max(-powerMw, setting.range?.least[t] ?? -Infinity));
     const most = Math.max(base.mw[t], Math.min(powerMw, setting.range?.most[t] ?? Infinity));
-    const [mustCharge, mustDischarge] = [Math.max(0, -most), Math.max(0, least)];
+    const mustCharge = Math.max(0, -most);
+    const mustDischarge = Math.max(0, least);
     const charge = problem.inject(
       measure,
       t,
@@ -132,15 +140,14 @@ function addBattery(problem: DispatchProblem, measure: StorageMeasure): void {
       { lower: mustDischarge, upper: Math.max(mustDischarge, only === 0 ? 0 : most), cost: -sell[t] },
       1,
     );
-    problem.exclusive.push({ key, columns: [charge, discharge] });
+    problem.exclusive.push({ measure, step: t, columns: [charge, discharge] });
     problem.replacedCost -= base.mw[t] * (base.mw[t] > 0 ? sell[t] : buy[t]);
-    const balance: [number, number][] = [
-      [stored[n], 1],
-      [charge, -storedPerMw],
-      [discharge, drawnPerMw],
-    ];
+    lp.addEntry(stored[n], 1);
+    lp.addEntry(charge, -storedPerMw);
+    lp.addEntry(discharge, drawnPerMw);
     const carried = isInside(n, -1) ? 0 : base.state[t];
-    lp.addRow(isInside(n, -1) ? [...balance, [stored.at(n - 1) as number, -1]] : balance, carried, carried);
+    if (isInside(n, -1)) lp.addEntry(stored.at(n - 1) as number, -1);
+    lp.endRow(carried, carried);
     if (ratio === 0 || !rows.has(t)) return;
     const cost =
       Math.abs(setting.around.stepCost[t]) * (1e-4 + setting.around.resistance(measure.bus) * ratio * powerMw);

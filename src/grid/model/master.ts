@@ -1,9 +1,9 @@
 import { groupBy } from "../../core/group-by.js";
-import { maximum, minimum, sum } from "../../numerics/vectors.js";
+import { maximum, minimum, sum, tabulate } from "../../numerics/vectors.js";
 import { totalOf } from "../costs.js";
 import { kindOf, type Measure, type Plan, planKey, slotOf } from "../measures/kinds.js";
 import type { Appraisal, NodalPrices, Setting } from "../measures/measure.js";
-import { affects, operationOf, reachOf } from "../operation/dispatch.js";
+import { affects, type Loaded, operationOf, reachOf } from "../operation/dispatch.js";
 import type { Range } from "../operation/storage-dispatch.js";
 import type { Surroundings } from "../operation/surroundings.js";
 import type { GridStudy } from "../study.js";
@@ -79,6 +79,8 @@ export class Master {
   private readonly footprints: readonly { slots: string[]; bus?: number }[];
   private readonly names: readonly string[];
   private readonly reaches: readonly Reach[];
+  /** By site: what `model` gives every solver, whatever the cuts. */
+  private readonly tables: Omit<Site, "index" | "rows" | "cover">[] = [];
 
   constructor(readonly basis: Basis) {
     const { study, offer, limits } = basis;
@@ -114,10 +116,10 @@ export class Master {
     return { study, around, relaxed, range };
   }
 
-  /** The range of `largest` with the site's own `changes`, when every other slot takes off the most that it can. */
-  private rangeWith(largest: Measure, changes: Plan, own: ReadonlySet<string>): Range | undefined {
+  /** The limits that can restrict `largest`, with its site's `own` slots alone. Every other takes off the most that it can. */
+  private restricting(largest: Measure, own: ReadonlySet<string>): Omit<Loaded, "excess">[] {
     const { study, relaxed } = this.basis;
-    const loaded = this.reaches.flatMap(({ limit, reliefs, harms, relief, peak }) => {
+    return this.reaches.flatMap(({ limit, reliefs, harms, relief, peak }) => {
       if (!affects(limit, largest) || (relaxed && limit.avoidable)) return [];
       const slots = new Map(
         [...own].flatMap((slot) => (limit.slots.has(slot) ? [[slot, limit.slots.get(slot) as SlotEffects]] : [])),
@@ -126,10 +128,8 @@ export class Master {
       // Where the others can take off more than can ever be on the limit, it leaves the battery free.
       const { relief: most, harm } = reachOf(limit, largest, { study });
       if (peak + sum([...own].map((slot) => harms.get(slot) ?? 0)) + most + harm <= others) return [];
-      const excess = (relaxed ? leastExcessOf : excessOf)({ ...limit, slots }, chosenIn(changes));
-      return [{ limit, excess, margin: -others }];
+      return [{ limit: { ...limit, slots }, margin: -others }];
     });
-    return rangeOf(study, largest, loaded);
   }
 
   /** Every combination of a site's measures, less those whose battery cannot keep its range. The first builds nothing. */
@@ -161,11 +161,17 @@ export class Master {
     const operated = measures.filter((it) => kindOf(it).operation);
     const [largest] = largestOperated(study, operated);
     if (!largest) return changes;
-    const own = new Set(measures.map(slotOf));
+    const restricting = this.restricting(largest, new Set(measures.map(slotOf)));
     return changes.flatMap((option) => {
-      const range = this.rangeWith(largest, option.measures, own);
+      const chosen = chosenIn(option.measures);
+      const loaded = restricting.map((it) => ({
+        ...it,
+        excess: (relaxed ? leastExcessOf : excessOf)(it.limit, chosen),
+      }));
+      const range = rangeOf(study, largest, loaded);
+      const setting = this.settingOf(range);
       const withOne = operated.flatMap((measure) => {
-        const appraisal = operationOf(measure).appraise?.(measure, this.settingOf(range));
+        const appraisal = operationOf(measure).appraise?.(measure, setting);
         if (!appraisal) return [];
         const cost = option.cost + (relaxed ? appraisal.floor : appraisal.cost);
         return [
@@ -214,10 +220,11 @@ export class Master {
         const value = operationOf(measure).value(measure, this.settingOf(range), prices);
         return weighted.termOf(measure, value - (withCosts ? appraisal.operating : 0));
       };
-      const byOption = Float64Array.from(
-        options,
-        (it, o) => sum(it.measures.map((m) => weighted.changeOf(m))) + operatedValue(it, o),
-      );
+      const byOption = new Float64Array(options.length);
+      for (const same of this.tableOf(s).byChange) {
+        const change = sum(options[same[0]].measures.map((it) => weighted.changeOf(it)));
+        for (const o of same) byOption[o] = change + operatedValue(options[o], o);
+      }
       if (byOption.some(Boolean)) values.set(s, byOption);
     });
     const { main } = weighted;
@@ -275,31 +282,40 @@ export class Master {
     return [constant + sum(all.map(minimum)), constant + sum(all.map(maximum))];
   }
 
+  private tableOf(s: number): Omit<Site, "index" | "rows" | "cover"> {
+    const options = this.sites[s];
+    const column = (of: (option: Option) => number): Float64Array => tabulate(options.length, (o) => of(options[o]));
+    const changesOf = (o: number): string =>
+      options[o].measures.flatMap((it) => (kindOf(it).network ? it.id : [])).join();
+    this.tables[s] ??= {
+      cost: column(({ cost }) => cost),
+      deviation: column(({ deviation }) => deviation),
+      absorbed: column(({ operated }) => operated?.appraisal.absorbed ?? 0),
+      byChange: [...groupBy(options.keys(), changesOf).values()],
+      traits: this.basis.around.traits(options[options.length - 1].measures[0]?.bus ?? 0),
+    };
+    return this.tables[s];
+  }
+
   /** The problem as plain data. Sites at which nothing pays or helps, and cuts that always hold, are left out. */
   model(): SearchModel {
     const { around } = this.basis;
     const cuts = this.cuts.filter((cut) => this.extentOf(cut)[1] > 0);
-    const helps = (s: number): boolean => cuts.some(({ values }) => minimum(values.get(s) ?? []) < 0);
-    const kept = [...this.sites.keys()].filter(
-      (s) => helps(s) || this.sites[s].some((it) => it.cost < 0 || it.operated),
+    const helping = new Set(
+      cuts.flatMap(({ values }) => [...values].flatMap(([s, all]) => (minimum(all) < 0 ? s : []))),
     );
-    const sites = kept.map((index) => {
-      const options = this.sites[index];
-      const changesOf = (o: number): string =>
-        options[o].measures.flatMap((it) => (kindOf(it).network ? it.id : [])).join();
-      return {
-        index,
-        cost: Float64Array.from(options, ({ cost }) => cost),
-        deviation: Float64Array.from(options, ({ deviation }) => deviation),
-        absorbed: Float64Array.from(options, ({ operated }) => operated?.appraisal.absorbed ?? 0),
-        byChange: [...groupBy(options.keys(), changesOf).values()],
-        rows: [] as number[],
-        cover: [] as Float64Array[],
-        traits: around.traits(options[options.length - 1].measures[0]?.bus ?? 0),
-      };
-    });
+    const kept = [...this.sites.keys()].filter(
+      (s) => helping.has(s) || this.sites[s].some((it) => it.cost < 0 || it.operated),
+    );
+    const sites = kept.map((index) => ({
+      ...this.tableOf(index),
+      index,
+      rows: [] as number[],
+      cover: [] as Float64Array[],
+    }));
+    const placeOf = new Map(kept.map((index, s) => [index, s]));
     const requirements = cuts.map((cut, r): Requirement => {
-      const members = [...kept.keys()].filter((s) => cut.values.has(kept[s]));
+      const members = [...cut.values.keys()].flatMap((index) => placeOf.get(index) ?? []);
       const all = members.map((s) => cut.values.get(kept[s]) as Float64Array);
       const harm = sum(all.map(maximum));
       const price = Math.max(cut.constant > 0 ? cut.constant : harm, 1e-3 * harm, 1e-9);

@@ -48,9 +48,8 @@ function extract(lp: LinearProgram, blocks: readonly Block[], part: LinearProgra
   for (const block of blocks) {
     for (const c of block.columns) placeOf[c] = part.addVariable(lower[c], upper[c], cost[c]);
     for (const r of block.rows) {
-      const entries: [number, number][] = [];
-      for (let at = starts[r]; at < starts[r + 1]; at++) entries.push([placeOf[columns[at]], factors[at]]);
-      part.addRow(entries, rowLower[r], rowUpper[r]);
+      for (let at = starts[r]; at < starts[r + 1]; at++) part.addEntry(placeOf[columns[at]], factors[at]);
+      part.endRow(rowLower[r], rowUpper[r]);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { groupBy } from "../../core/group-by.js";
-import { clamp, maximum, sum } from "../../numerics/vectors.js";
+import { dot } from "../../numerics/least-squares.js";
+import { clamp, maximum, minimum, sum } from "../../numerics/vectors.js";
 import { inRegistryOrder, kindOf, type Measure, type Operated } from "../measures/kinds.js";
 import type { Operation, Setting, StandAlone } from "../measures/measure.js";
 import { harmOf, type Limit, NEGLIGIBLE, relieve } from "../model/limit.js";
@@ -71,7 +72,9 @@ function padded(marked: Iterable<number>, steps: number, pad: number): number[] 
     if (t < pad) mask.fill(1, steps + t - pad);
     if (t + pad >= steps) mask.fill(1, 0, t + pad + 1 - steps);
   }
-  return [...mask.keys()].filter((t) => mask[t]);
+  const kept: number[] = [];
+  for (let t = 0; t < steps; t++) if (mask[t]) kept.push(t);
+  return kept;
 }
 
 /** An estimate dispatches about so many steps, of which the worst quarter stand for themselves alone. */
@@ -103,7 +106,7 @@ class Dispatcher {
   private readonly alone = new Map<Measure, StandAlone>();
   private readonly rows = new Map<number, LimitRow[]>();
   private groups = new Map<number, number[]>();
-  private readonly chosen = new Map<string, number>();
+  private readonly chosen = new Map<Measure, Map<number, number>>();
   private readonly settingOf: (measure: Measure) => Setting;
   /** The arrays of the schedules, by measure and quantity. Each solve writes over those of the one before. */
   private readonly buffers = new Map<string, Float64Array>();
@@ -137,9 +140,9 @@ class Dispatcher {
   private isAlike(a: Limit, b: Limit): boolean {
     const known = this.cosines.get(a) ?? new Map<Limit, number>();
     this.cosines.set(a, known);
-    const dot = (x: Limit, y: Limit): number =>
+    const product = (x: Limit, y: Limit): number =>
       sum(this.measures.map(({ bus }) => (x.mwRelief.get(bus) ?? 0) * (y.mwRelief.get(bus) ?? 0)));
-    if (!known.has(b)) known.set(b, dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)) || 0);
+    if (!known.has(b)) known.set(b, product(a, b) / Math.sqrt(product(a, a) * product(b, b)) || 0);
     return (known.get(b) ?? 0) > ALIKE;
   }
 
@@ -202,9 +205,9 @@ class Dispatcher {
     );
     for (const some of groupBy(inRegistryOrder(active), ({ kind }) => kind).values())
       operationOf(some[0]).addTo(problem, some);
-    const penalty = PENALTY * Math.max(1, maximum(problem.lp.cost.map(Math.abs)) || 0);
+    const penalty = PENALTY * Math.max(1, maximum(problem.lp.cost) || 0, -minimum(problem.lp.cost));
     const costed = problem.lp.cost.length;
-    const rows = [...this.rows.values()].flat().map((it) => ({ ...it, ...problem.addLimit(it, penalty) }));
+    const rows = [...this.rows.values()].flat().map((it) => problem.addLimit(it, penalty));
     const { values, duals, status } = this.solver.solve(problem.lp);
 
     const length = this.loaded[0].excess.length;
@@ -229,13 +232,16 @@ class Dispatcher {
       }
     }
     const mixed = problem.exclusive.filter(({ columns }) => columns.every((column) => values[column] > 1e-6));
-    for (const { key, columns } of mixed) this.chosen.set(key, Number(values[columns[1]] > values[columns[0]]));
+    for (const { measure, step, columns } of mixed) {
+      const byStep = this.chosen.get(measure) ?? new Map<number, number>();
+      this.chosen.set(measure, byStep.set(step, Number(values[columns[1]] > values[columns[0]])));
+    }
     const shortfalls = rows.map((it) => (status === "optimal" ? values[it.shortfall] : Math.max(0, it.excess)));
     const shortfall = sum(shortfalls.filter((mw) => mw > NEGLIGIBLE));
     const scale = shortfall > 0 ? 1 / penalty : 1;
     return {
       schedules: [...schedules.values()],
-      cost: sum(problem.lp.cost.subarray(0, costed).map((cost, c) => cost * values[c])) - problem.replacedCost,
+      cost: dot(problem.lp.cost.subarray(0, costed), values) - problem.replacedCost,
       shortfall,
       duals: rows
         .map(({ limit, step, row }) => ({ limit, step, value: scale * (duals[row] ?? 0) }))

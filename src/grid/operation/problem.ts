@@ -24,8 +24,8 @@ export interface Injection {
  * dispatch that cannot keep the whole margin keeps some of it in every step.
  */
 const MARGIN_TIERS = [
-  [0.9, 0.003],
-  [0.1, 0.03],
+  { share: 0.9, price: 0.003 },
+  { share: 0.1, price: 0.03 },
 ];
 
 /** The joint dispatch of a plan's operated measures over the steps that bind, as a linear program. */
@@ -38,7 +38,7 @@ export class DispatchProblem {
   /** By step and bus: the variable for the MW that the plant there does not produce. */
   readonly lostOutput = new Map<number, Map<number, number>>();
   /** Pairs of variables of which only one may be positive. The program itself does not enforce that. */
-  readonly exclusive: { key: string; columns: readonly [number, number] }[] = [];
+  readonly exclusive: { measure: Measure; step: number; columns: readonly [number, number] }[] = [];
 
   constructor(
     readonly settingOf: (measure: Measure) => Setting,
@@ -48,8 +48,8 @@ export class DispatchProblem {
     readonly alone: ReadonlyMap<Measure, StandAlone>,
     /** True to give variables to every measure that affects a limit, and not only to the most effective. */
     readonly isComplete: boolean,
-    /** For pairs that an earlier solution used both of, the one that may be positive. */
-    readonly chosen: ReadonlyMap<string, number>,
+    /** By measure and step, for pairs that an earlier solution used both of: the one that may be positive. */
+    readonly chosen: ReadonlyMap<Measure, ReadonlyMap<number, number>>,
     /** The number of steps that a step stands for. */
     readonly weightOf: (step: number) => number,
   ) {}
@@ -69,16 +69,19 @@ export class DispatchProblem {
   }
 
   /** Σ relief × injection + used margin + shortfall ≥ excess + margin. Returns the row and the shortfall's column. */
-  addLimit({ limit, step, excess, margin }: LimitRow, penalty: number): { row: number; shortfall: number } {
+  addLimit({ limit, step, excess, margin }: LimitRow, penalty: number): LimitRow & { row: number; shortfall: number } {
     const slope = slopeAt(limit, step);
-    const terms = (this.injections.get(step) ?? []).map(({ column, measure: { bus }, mw, mvar }): [number, number] => {
-      const relief = mw * (limit.mwRelief.get(bus) ?? 0) + mvar * slope * (limit.mvarRelief.get(bus) ?? 0);
-      return [column, Math.abs(relief) < 1e-6 ? 0 : relief];
-    });
-    const shortfall = this.lp.addVariable(0, Infinity, penalty);
-    terms.push([shortfall, 1]);
-    for (const [share, price] of margin > 0 ? MARGIN_TIERS : [])
-      terms.push([this.lp.addVariable(0, share * margin, price * penalty), 1]);
-    return { row: this.lp.addRow(terms, excess + margin, Infinity), shortfall };
+    const { lp } = this;
+    for (const { column, measure, mw, mvar } of this.injections.get(step) ?? []) {
+      let relief = 0;
+      if (mw !== 0) relief += mw * (limit.mwRelief.get(measure.bus) ?? 0);
+      if (mvar !== 0) relief += mvar * slope * (limit.mvarRelief.get(measure.bus) ?? 0);
+      if (Math.abs(relief) >= 1e-6) lp.addEntry(column, relief);
+    }
+    const shortfall = lp.addVariable(0, Infinity, penalty);
+    lp.addEntry(shortfall, 1);
+    if (margin > 0)
+      for (const { share, price } of MARGIN_TIERS) lp.addEntry(lp.addVariable(0, share * margin, price * penalty), 1);
+    return { limit, step, excess, margin, row: lp.endRow(excess + margin, Infinity), shortfall };
   }
 }

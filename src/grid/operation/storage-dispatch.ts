@@ -97,7 +97,7 @@ export class StorageDispatch {
       [this.slopes, this.lengths] = [new Float64Array(2 * end + 2), new Float64Array(2 * end + 2)];
       this.trail = new Float64Array(5 * end);
     }
-    const { trail } = this;
+    const { trail, slopes } = this;
     this.head = this.tail = 0;
     this.wasConvex = true;
     let low = "mwh" in boundary ? boundary.mwh : 0;
@@ -117,6 +117,9 @@ export class StorageDispatch {
         else if (sell[t] + buy[t] < 0) most = 0;
         else least = 0;
       }
+      // A segment beyond either end of a full list would be cut off again at once.
+      if (low === 0 && least <= 0 && most > 0 && sellSlope <= slopes[this.head]) most = 0;
+      if (high === usableMwh && least < 0 && most >= 0 && buySlope >= slopes[this.tail - 1]) least = 0;
       const change = -most * (most > 0 ? drawnPerMw : storedPerMw);
       const selling = most > 0 ? (least > 0 ? most - least : most) * drawnPerMw : 0;
       const buying = least < 0 ? (most < 0 ? most - least : -least) * storedPerMw : 0;

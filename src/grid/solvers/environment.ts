@@ -6,10 +6,10 @@ export interface Action {
   readonly site: number;
   readonly option: number;
   /** The options' covers of the violation in hand. */
-  readonly cover?: Float64Array;
+  readonly cover: Float64Array | undefined;
 }
 
-export const STOP: Action = { site: -1, option: 0 };
+export const STOP: Action = { site: -1, option: 0, cover: undefined };
 
 /** A violation is told apart in this many levels. */
 const LEVELS = 20;
@@ -33,6 +33,11 @@ export class Environment {
   /** Each zone's hard requirements, and for each site the soft ones of the operating costs that it affects. */
   readonly hard: readonly (readonly number[])[];
   private readonly soft: readonly (readonly (readonly number[])[])[];
+  /** Each zone's soft requirements, by the operating cost that they bound. */
+  private readonly softOfZone: readonly (readonly (readonly number[])[])[];
+  /** By site: the places among its rows of the hard requirements, and of the soft ones. */
+  private readonly hardPlaces: readonly (readonly number[])[];
+  private readonly softPlaces: readonly (readonly number[])[];
   private readonly actionsFor: Action[][];
   private readonly finalActions: Action[][];
   private readonly bare: number[];
@@ -55,6 +60,9 @@ export class Environment {
         (zone) => this.evaluator.soft.get(zone) ?? [],
       ),
     );
+    this.softOfZone = this.zones.map((zone) => [...new Set(zone.sites.flatMap((s) => this.soft[s]))]);
+    this.hardPlaces = sites.map(({ rows }) => [...rows.keys()].filter((n) => !requirements[rows[n]].soft));
+    this.softPlaces = sites.map(({ rows }) => [...rows.keys()].filter((n) => requirements[rows[n]].soft));
     const offered = sites.map(({ cost }, s) => (prunes ? soundOptions(model, s) : [...cost.keys()]));
     this.actionsFor = requirements.map((requirement, r) =>
       (requirement.soft ? [] : requirement.sites).flatMap((site) =>
@@ -63,7 +71,7 @@ export class Environment {
     );
     this.finalActions = this.zones.map((zone) => [
       STOP,
-      ...zone.sites.flatMap((site) => offered[site].map((option) => ({ site, option }))),
+      ...zone.sites.flatMap((site) => offered[site].map((option) => ({ site, option, cover: undefined }))),
     ]);
     this.prices = Float64Array.from(this.actionsFor, (actions) => {
       const rates = actions.map(
@@ -125,15 +133,16 @@ export class Environment {
     const { cost, rows, cover: covers } = this.model.sites[site];
     if (cost[option] < cost[present]) return true;
     // A dearer option may pay by a lower operating cost, if only together with others.
-    const isPaying = (r: number): boolean =>
-      Boolean(this.model.requirements[r].soft && deficitOf(this.evaluator.covered[r]));
-    return this.soft[site].length > 0 && rows.some((r, n) => covers[n][option] > covers[n][present] && isPaying(r));
+    for (const n of this.softPlaces[site])
+      if (covers[n][option] > covers[n][present] && deficitOf(this.evaluator.covered[rows[n]]) > 0) return true;
+    return false;
   }
 
   /** By how much an action would lower the cost of options and operation. */
   saving({ site, option }: Action): number {
     const { evaluator } = this;
-    const [present, { cost }] = [evaluator.plan[site], this.model.sites[site]];
+    const present = evaluator.plan[site];
+    const { cost } = this.model.sites[site];
     let saving = cost[present] - cost[option];
     if (this.soft[site].length === 0) return saving;
     for (const rows of this.soft[site]) saving += evaluator.operatingCost(rows);
@@ -149,7 +158,7 @@ export class Environment {
     const { sites } = this.zones[this.zone];
     let cost = 0;
     for (const s of sites) cost += model.sites[s].cost[evaluator.plan[s]];
-    for (const rows of new Set(sites.flatMap((s) => this.soft[s]))) cost += evaluator.operatingCost(rows);
+    for (const rows of this.softOfZone[this.zone]) cost += evaluator.operatingCost(rows);
     return cost;
   }
 
@@ -158,8 +167,7 @@ export class Environment {
     const { rows, cover } = this.model.sites[site];
     const { covered, plan } = this.evaluator;
     let total = 0;
-    for (let n = 0; n < rows.length; n++) {
-      if (this.model.requirements[rows[n]].soft) continue;
+    for (const n of this.hardPlaces[site]) {
       const before = covered[rows[n]];
       const after = before + cover[n][option] - cover[n][plan[site]];
       total += (deficitOf(before) - deficitOf(after)) * (weights ? weights[rows[n]] : 1);

@@ -1,5 +1,5 @@
 import { type Random, seededRandom } from "../../numerics/random.js";
-import { argMax, maximum, sum } from "../../numerics/vectors.js";
+import { sum } from "../../numerics/vectors.js";
 import { type Found, type SearchModel, Tally } from "../model/model.js";
 import type { Learning } from "../settings.js";
 import { type Action, Environment, STOP } from "./environment.js";
@@ -23,11 +23,22 @@ interface Choice {
   readonly open: number[];
 }
 
+/** The first open action with the largest Q-value. */
+function greedyIn({ q, open }: Choice): number {
+  let best = open[0];
+  for (const a of open) if (q[a] > q[best]) best = a;
+  return best;
+}
+
 class Learner {
   readonly tally = new Tally();
   private readonly environment: Environment;
   private readonly table = new Map<number, Float32Array>();
   private readonly penalties: Float64Array;
+  /** The heuristic H of each site. */
+  private readonly heuristics: readonly number[];
+  /** Room for a value of each action. */
+  private readonly values: Float64Array;
   /** Zones are independent, so the best plan takes each from its own best episode. */
   private readonly best: { violation: number; cost: number }[] = [];
   private readonly bestPlan: number[];
@@ -40,6 +51,8 @@ class Learner {
   ) {
     this.environment = new Environment(model, guided);
     this.bestPlan = model.sites.map(() => 0);
+    this.heuristics = model.sites.map(({ traits }) => sum(traits.map((it, n) => settings.heuristicWeights[n] * it)));
+    this.values = new Float64Array(1 + sum(model.sites.map(({ cost }) => cost.length)));
     const { prices, unit } = this.environment;
     this.penalties = prices.map((price, r) => settings.penalties?.[model.requirements[r].kind] ?? price / unit);
   }
@@ -49,7 +62,8 @@ class Learner {
     if (action === STOP) return 0;
     const { environment, settings, model } = this;
     const { deviation, absorbed } = model.sites[action.site];
-    const [old, next] = [environment.evaluator.plan[action.site], action.option];
+    const old = environment.evaluator.plan[action.site];
+    const next = action.option;
     const saving = environment.saving(action) / environment.unit;
     if (!this.guided) {
       const relief = environment.relief(action);
@@ -69,8 +83,11 @@ class Learner {
     const { environment, guided, tally } = this;
     const [actions, state] = [environment.actions(), environment.state()];
     const start = guided ? Number.NaN : environment.focus < 0 ? 0 : PLAIN_START;
-    const q = this.table.get(state) ?? new Float32Array(actions.length).fill(start);
-    this.table.set(state, q);
+    let q = this.table.get(state);
+    if (!q) {
+      q = new Float32Array(actions.length).fill(start);
+      this.table.set(state, q);
+    }
     const open: number[] = [];
     for (let a = 0; a < actions.length; a++) {
       if (!environment.isOpen(actions[a])) continue;
@@ -84,32 +101,40 @@ class Learner {
   }
 
   /** With chance ε it explores: at random when plain, and by P ∝ exp((Q + ηH)/τ) when guided. */
-  private pick({ actions, q, open }: Choice, episode: number, isGreedy: boolean): number {
-    const { settings, random, model } = this;
-    const values = open.map((a) => q[a]);
-    if (isGreedy) return open[argMax(values)];
+  private pick(choice: Choice, episode: number, isGreedy: boolean): number {
+    const { settings, random, values, heuristics } = this;
+    const { actions, q, open } = choice;
+    let greedy = greedyIn(choice);
+    if (isGreedy) return greedy;
     let epsilon = Math.max(settings.minEpsilon, settings.epsilon * settings.epsilonDecay ** episode);
-    if (!this.guided) return open[random.uniform() < epsilon ? random.index(open.length) : argMax(values)];
+    if (!this.guided) return random.uniform() < epsilon ? open[random.index(open.length)] : greedy;
 
-    const spread = (maximum(values) - sum(values) / values.length) / settings.spreadThreshold;
+    let total = 0;
+    for (const a of open) total += q[a];
+    const spread = (q[greedy] - total / open.length) / settings.spreadThreshold;
     if (spread > 1) epsilon *= Math.exp(-settings.spreadDecay * spread);
-    if (random.uniform() < settings.adoption * (1 - episode / settings.episodes)) {
-      const scale = settings.heuristicScale * Math.exp(-settings.heuristicDecay * episode);
-      const [near, swing, green] = settings.heuristicWeights;
-      open.forEach((a, n) => {
-        const traits = model.sites[actions[a].site]?.traits;
-        if (traits) values[n] += scale * (near * traits[0] + swing * traits[1] + green * traits[2]);
-      });
+    const isAdopted = random.uniform() < settings.adoption * (1 - episode / settings.episodes);
+    const scale = isAdopted ? settings.heuristicScale * Math.exp(-settings.heuristicDecay * episode) : 0;
+    let best = -Infinity;
+    for (const a of open) {
+      values[a] = q[a] + (actions[a] === STOP ? 0 : scale * heuristics[actions[a].site]);
+      if (values[a] <= best) continue;
+      best = values[a];
+      greedy = a;
     }
-    if (random.uniform() >= epsilon) return open[argMax(values)];
-    const [best, temperature] = [maximum(values), settings.temperature / Math.log(episode + 2)];
-    const weights = values.map((value) => Math.exp((value - best) / temperature));
-    let left = random.uniform() * sum(weights);
-    for (let n = 0; n < open.length; n++) {
-      left -= weights[n];
-      if (left <= 0) return open[n];
+    if (random.uniform() >= epsilon) return greedy;
+    const temperature = settings.temperature / Math.log(episode + 2);
+    let weight = 0;
+    for (const a of open) {
+      values[a] = Math.exp((values[a] - best) / temperature);
+      weight += values[a];
     }
-    return open[argMax(values)];
+    let left = random.uniform() * weight;
+    for (const a of open) {
+      left -= values[a];
+      if (left <= 0) return a;
+    }
+    return greedy;
   }
 
   run(episode: number): void {
@@ -155,7 +180,7 @@ class Learner {
     }
     this.keepIfBest();
     for (const { q, a, reward, next } of taken.reverse()) {
-      const target = reward + settings.discount * maximum(next.open.map((b) => next.q[b]));
+      const target = reward + settings.discount * next.q[greedyIn(next)];
       q[a] += settings.learningRate * (target - q[a]);
     }
   }
