@@ -97,7 +97,7 @@ export const gridStudySchema = z.strictObject({
   notes: z.array(z.string()).default([]).describe("Sentences for the report, such as where the prices come from."),
   network: z
     .union([z.string().min(1), networkSchema])
-    .describe("A file that `grid flow` reads, or a network in place."),
+    .describe("A MATPOWER, PSS/E RAW, CGMES, pandapower or YAML file, or a network written in place."),
   profiles: seriesOptionsSchema.optional().describe("The table whose columns loads and renewables name."),
   simbench: z
     .string()

@@ -155,7 +155,7 @@ export const ssoStudySchema = z.strictObject({
   kind: z.literal("sso").describe("The kind of study."),
   version: z.literal(1).default(1).describe("The version of this format."),
   name: z.string().min(1).optional().describe("The title of reports; the network's name by default."),
-  network: z.string().min(1).describe("The network's file, in any format that `headroom grid flow` reads."),
+  network: z.string().min(1).describe("The network, as a MATPOWER, PSS/E RAW, CGMES, pandapower or YAML file."),
   frequencyHz: z
     .literal([50, 60])
     .optional()

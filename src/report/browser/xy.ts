@@ -97,7 +97,9 @@ function seriesOf(chart: XyChart, trace: Trace, index: number): Option[] {
   return [line, { ...edge, data: points(low) }, { ...edge, data: points(width), areaStyle: { opacity: 0.18 } }];
 }
 
-function limitLines({ limits = [] }: XyChart): Option {
+function limitLines({ limits = [], traces }: XyChart): Option {
+  // Modes gather at the right of their chart, where a label would hide one.
+  const side = traces.every(({ style }) => style === "points") ? "insideStart" : "insideEnd";
   return {
     type: "line",
     markLine: {
@@ -108,13 +110,13 @@ function limitLines({ limits = [] }: XyChart): Option {
         color: palette.limit,
         textBorderColor: palette.paper,
         textBorderWidth: 3,
-        position: "insideEndTop",
+        position: `${side}Top`,
         formatter: ({ name }: { name: string }): string => name,
       },
       // Of several lines, the lowest has its label below it, so that two close ones can both be read.
       data: limits.map(({ name, y }) => {
         const isLowest = limits.length > 1 && limits.every((other) => other.y >= y);
-        return { name, yAxis: y, ...(isLowest && { label: { position: "insideEndBottom" } }) };
+        return { name, yAxis: y, ...(isLowest && { label: { position: `${side}Bottom` } }) };
       }),
     },
   };

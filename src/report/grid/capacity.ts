@@ -3,7 +3,16 @@ import { amount, counted, money, percent } from "../../core/text.js";
 import type { BusCapacity, CapacityLimit, CapacityResult, RequestResult } from "../../grid/capacity/result.js";
 import { busIndex } from "../../network/bus-index.js";
 import type { BusId, Network } from "../../network/model.js";
-import { type Figure, notices, type Part, type Report, type Section, tableOf } from "../document.js";
+import {
+  type Figure,
+  notices,
+  type Part,
+  type Report,
+  type Row,
+  type Section,
+  tableOf,
+  withoutEmptyColumns,
+} from "../document.js";
 import { BRIEF_ROWS, diagram, PAGE_ROWS } from "./flow-parts.js";
 import { withReadableIds } from "./readable-ids.js";
 
@@ -79,18 +88,30 @@ function figuresOf({ buses }: CapacityResult, kind: Kind): Figure[] {
 }
 
 function busTable(network: Network, { buses }: CapacityResult, most: number): Part[] {
-  const titles = ["Bus", "Name", "Load is limited by", "Generation is limited by", "Load, MW", "Generation, MW"];
-  return tableOf("Firm capacity", titles, 4, buses, most, (it) => ({
-    cells: [
-      String(it.id),
-      network.buses[busIndex(network, it.id)].name ?? "",
-      limitText(it.loadLimit),
-      limitText(it.generationLimit),
-      mw(it.loadMw),
-      mw(it.generationMw),
-    ],
-    tone: it.loadMw === 0 || it.generationMw === 0 ? "warning" : undefined,
-  }));
+  const columns = [
+    { title: "Bus" },
+    { title: "Name" },
+    { title: "Load, MW", numeric: true },
+    { title: "Generation, MW", numeric: true },
+    { title: "Load is limited by" },
+    { title: "Generation is limited by" },
+  ];
+  const rows = buses.map(
+    (it): Row => ({
+      cells: [
+        String(it.id),
+        network.buses[busIndex(network, it.id)].name ?? "",
+        mw(it.loadMw),
+        mw(it.generationMw),
+        limitText(it.loadLimit),
+        limitText(it.generationLimit),
+      ],
+      tone: it.loadMw === 0 || it.generationMw === 0 ? "warning" : undefined,
+    }),
+  );
+  return [
+    withoutEmptyColumns({ kind: "table", caption: "Firm capacity", columns, rows, shown: Math.min(most, rows.length) }),
+  ];
 }
 
 /** Which limits bind, and at how many buses: where a reinforcement would free the most. */

@@ -12,6 +12,11 @@ const UNITS: Readonly<Record<string, string>> = {
   PerKwYear: "¤/kW/year",
   PerKw: "¤/kW",
   OhmPerKm: "Ω/km",
+  MicroSPerKm: "µS/km",
+  NfPerKm: "nF/km",
+  MicroS: "µS",
+  PerKvarMonth: "¤/kvar/month",
+  PerKvarh: "¤/kvarh",
   Ohm: "Ω",
   Mvar: "Mvar",
   Percent: "%",
@@ -24,12 +29,16 @@ const UNITS: Readonly<Record<string, string>> = {
   Kw: "kW",
   Mw: "MW",
   Kv: "kV",
+  Ka: "kA",
   Hz: "Hz",
   Ms: "m/s",
   Pu: "p.u.",
   Deg: "°",
   C: "°C",
   K: "K",
+  A: "A",
+  V: "V",
+  S: "s",
 };
 
 /** Keys that do not read well when they are only spelt out. */
@@ -77,7 +86,27 @@ const NAMES: Readonly<Record<string, string>> = {
   addCost: "Cost to add",
   replaceCost: "Cost to replace",
   candidates: "Transformers on offer",
+  maxA: "Rating",
+  maxKa: "Fault rating",
+  maxFaultKa: "Fault rating",
+  breakingKa: "Breaking capacity",
+  peakKa: "Peak current",
+  maxKwh: "Largest capacity",
+  failSafeKw: "Fallback power",
+  vm: "Voltage",
+  vaDeg: "Angle",
+  pu: "Power",
+  emergencyMinVm: "Lowest voltage in an outage",
+  emergencyMaxVm: "Highest voltage in an outage",
+  rToX: "R/X",
+  cosPhi: "cos φ",
+  xdssPu: "X″d",
+  generatorMvar: "Generators' reactive limits",
+  stampsTimeZone: "Time zone of the stamps",
 };
+
+/** These only seem to end in a unit. */
+const NO_UNIT_IN_NAME = ["speedPerMs", "generatorMvar", "K"];
 
 export interface Label {
   readonly text: string;
@@ -90,10 +119,10 @@ function unitIn(key: string, { description = "" }: Schema): string | undefined {
   if (/ in p\.u\./.test(description)) return "p.u.";
   if (/^years$|Years$/.test(key)) return "years";
   if (/price of each kWh/.test(description)) return "¤/kWh";
-  if (/fraction/.test(description) || /(share|efficiency|loading|soc)$/i.test(key))
+  if (/fraction/.test(description) || /(share|efficiency|loading|soc|spareGrowth)$/i.test(key))
     return /fraction a year/.test(description) ? "fraction/year" : "fraction";
   if (/^price$/.test(key)) return /\bkW\b/.test(description) && !/kWh/.test(description) ? "¤/kW" : "¤/kWh";
-  return /cost$|^(fixed|minimum)Per/i.test(key) ? "¤" : undefined;
+  return /cost$|^upkeepPer|^costPer(Km|Site)|^(fixed|minimum)Per/i.test(key) ? "¤" : undefined;
 }
 
 /** `energyKwh` is "Energy" in kWh. A key without a unit in its name has it in its description. */
@@ -104,7 +133,7 @@ export function labelOf(key: string, schema: Schema, currency?: string): Label {
     )
     .some(({ type }) => type === "number" || type === "integer");
   const ending = Object.keys(UNITS).find(
-    (it) => key !== "speedPerMs" && (key.endsWith(it) || key === it.toLowerCase()),
+    (it) => !NO_UNIT_IN_NAME.includes(key) && (key.endsWith(it) || key === it.toLowerCase()),
   );
   const stem = ending && key.length > ending.length ? key.slice(0, -ending.length) : key;
   const words = stem.replace(/([a-z])([A-Z])/g, (_, last, first) => `${last} ${first.toLowerCase()}`);

@@ -171,7 +171,7 @@ export function Order({ study, scenario, isReady, version }: OrderProps): VNode 
                 Keep the waveforms
               </Button>
             </header>
-            {isLate && <p class="notice bad">Protection operates in spite of the order. Try a shorter delay.</p>}
+            {isLate && <p class="notice bad">Protection operates in spite of the order.</p>}
             {chart && <ChartView chart={chart} caption={answer} />}
           </section>
         ))}
