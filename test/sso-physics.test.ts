@@ -104,7 +104,7 @@ describe("the root finder", () => {
 
 test("branch currents are those of the published line model, and zero in an open line", () => {
   const point = solver.solve(tripped);
-  const currents = solver.branchCurrents(point);
+  const currents = solver.system.network.branches.map((_, k) => solver.branchCurrent(point, k));
   const at = (id) => currents[system.network.branches.findIndex((branch) => branch.id === id)];
   const [v4, v5] = [point.voltages[3], point.voltages[4]];
   const wanted = add(div(sub(v4, v5), complex(0.0008, 0.0128 * 0.4)), mul(complex(0, 0.1342 / 2), v4));
@@ -241,5 +241,5 @@ test("the steady current of a star winding with a negative reactance is what its
   const solver = new ModeSolver(await readSystem(ringStudy(changes, { "n.yaml": JSON.stringify(network) })));
   const point = solver.solve(solver.system.normal);
   const size = ({ re, im }) => Math.hypot(re, im);
-  expect(size(solver.branchCurrents(point)[1]) * size(point.voltages[1])).toBeCloseTo(0.5, 5);
+  expect(size(solver.branchCurrent(point, 1)) * size(point.voltages[1])).toBeCloseTo(0.5, 5);
 });

@@ -6,6 +6,7 @@ import { branchResults, type GeneratorResult, generatorResults, type PowerFlowRe
 import { DEAD, SLACK } from "./roles.js";
 import { type PowerFlowOptions, Solver } from "./solver.js";
 import { RADIANS_PER_DEGREE } from "./two-port.js";
+import type { VoltageResponse } from "./voltage-response.js";
 
 /**
  * A network prepared for many solves. Write into `injections` or replace a branch, `solve`, and read what is needed.
@@ -122,6 +123,12 @@ export class PowerFlow {
   voltage(): Float64Array {
     if (!this.converged) throw new Error("The power flow has no solution to read.");
     return this.solver.equations.voltage;
+  }
+
+  /** See `Solver.voltageResponse`. */
+  voltageResponse(): VoltageResponse | undefined {
+    this.voltage();
+    return this.solver.voltageResponse();
   }
 
   /** Voltage magnitudes in p.u.; 0 at a bus without supply. */

@@ -18,6 +18,7 @@ import { ReactiveLimits, withinReactiveLimits } from "./reactive-limits.js";
 import { type Regulator, regulate, regulatorsOf } from "./regulation.js";
 import { PQ, PV, type Roles, SLACK, sourcesOf, type VoltageSource } from "./roles.js";
 import { holdSetPoints, startFlat, startFromEstimate, startFromFile } from "./start.js";
+import { VoltageResponse } from "./voltage-response.js";
 
 export interface PowerFlowOptions {
   /** Enforce generators' reactive limits by PV to PQ switching. Slacks are never limited. */
@@ -72,6 +73,7 @@ export class Solver {
   private readonly lastSolution: Float64Array;
   private hasSolution = false;
   private isGuessed = false;
+  private response: VoltageResponse | undefined;
   /** By node, set points that replace those of the generators. */
   private readonly setPoints = new Map<number, number>();
   /** Gives the next solve its first factors. */
@@ -240,11 +242,23 @@ export class Solver {
     return converged;
   }
 
-  private solveWithControls(): boolean {
-    if (!this.solveOnce()) return false;
+  private get hasControls(): boolean {
     const { remoteRegulators, continuousRegulators, distributedSlack, dcLines } = this;
     const count = remoteRegulators.length + continuousRegulators.length + distributedSlack.participants.length;
-    if (count === 0 && !dcLines.hasLines) return true;
+    return count > 0 || dcLines.hasLines;
+  }
+
+  /** The response of the present solution, with taps and shunts at rest. There is none where continuous controls act too. */
+  voltageResponse(): VoltageResponse | undefined {
+    if (this.hasControls) return undefined;
+    this.response ??= new VoltageResponse(this.equations, this.zipLoads);
+    return this.response.linearise();
+  }
+
+  private solveWithControls(): boolean {
+    if (!this.solveOnce()) return false;
+    if (!this.hasControls) return true;
+    const { remoteRegulators, continuousRegulators, distributedSlack, dcLines } = this;
     const controls = [
       ...remoteRegulators,
       ...continuousRegulators,

@@ -1,4 +1,6 @@
 import { backSubstitute, dot, type LeastSquaresSolver, varianceOf } from "./least-squares.js";
+import { pooledVector } from "./pool.js";
+import { tabulate } from "./vectors.js";
 
 // Least squares by the Cholesky factor R of JᵀJ. It takes a fraction of the time of Gram-Schmidt but squares the
 // condition number, so it suits problems that pseudo-measurements keep well posed, such as state estimation.
@@ -6,30 +8,60 @@ import { backSubstitute, dot, type LeastSquaresSolver, varianceOf } from "./leas
 /** A column is linearly dependent on earlier ones when they leave less than this share of its squared length. */
 const DEPENDENT = 1e-14;
 
-/** JᵀJ on and above its diagonal, as columns. Blocks of two by four entries share their loads. */
+/** How many rows of a column remain without its trailing zeros. */
+function extentOf(column: Float64Array): number {
+  let end = column.length;
+  while (end > 0 && column[end - 1] === 0) end--;
+  return end;
+}
+
+/**
+ * JᵀJ on and above its diagonal, as columns. Blocks of two by four entries share their loads. Trailing zeros are
+ * skipped, such as those that follow each unknown's own pseudo-measurement.
+ */
 function gramMatrix(columns: readonly Float64Array[]): Float64Array[] {
   const n = columns.length;
-  const gram = Array.from({ length: n + 1 }, () => new Float64Array(n + 3));
-  const at = (k: number): Float64Array => columns[Math.min(k, n - 1)];
+  const gram = Array.from({ length: n + 1 }, () => pooledVector(n + 3));
+  const padded = columns.concat(columns.slice(-1), columns.slice(-1), columns.slice(-1));
+  const ends = padded.map(extentOf);
   for (let k = 0; k < n; k += 2) {
+    const x = padded[k];
+    const y = padded[k + 1];
     for (let j = 0; j <= k; j += 4) {
-      const [x, y, a, b, c, d] = [at(k), at(k + 1), at(j), at(j + 1), at(j + 2), at(j + 3)];
+      const a = padded[j];
+      const b = padded[j + 1];
+      const c = padded[j + 2];
+      const d = padded[j + 3];
+      const end = Math.min(Math.max(ends[k], ends[k + 1]), Math.max(ends[j], ends[j + 1], ends[j + 2], ends[j + 3]));
       let [xa, xb, xc, xd, ya, yb, yc, yd] = [0, 0, 0, 0, 0, 0, 0, 0];
-      for (let i = 0; i < x.length; i++) {
-        xa += x[i] * a[i];
-        xb += x[i] * b[i];
-        xc += x[i] * c[i];
-        xd += x[i] * d[i];
-        ya += y[i] * a[i];
-        yb += y[i] * b[i];
-        yc += y[i] * c[i];
-        yd += y[i] * d[i];
+      for (let i = 0; i < end; i++) {
+        const xi = x[i];
+        const yi = y[i];
+        const ai = a[i];
+        const bi = b[i];
+        const ci = c[i];
+        const di = d[i];
+        xa += xi * ai;
+        xb += xi * bi;
+        xc += xi * ci;
+        xd += xi * di;
+        ya += yi * ai;
+        yb += yi * bi;
+        yc += yi * ci;
+        yd += yi * di;
       }
-      gram[k].set([xa, xb, xc, xd], j);
-      gram[k + 1].set([ya, yb, yc, yd], j);
+      setFour(gram[k], j, xa, xb, xc, xd);
+      setFour(gram[k + 1], j, ya, yb, yc, yd);
     }
   }
   return gram.slice(0, n);
+}
+
+function setFour(target: Float64Array, at: number, a: number, b: number, c: number, d: number): void {
+  target[at] = a;
+  target[at + 1] = b;
+  target[at + 2] = c;
+  target[at + 3] = d;
 }
 
 /** `target` less the first `count` columns times their `weights`, in place. */
@@ -77,7 +109,7 @@ export function normalEquations(columns: readonly Float64Array[]): LeastSquaresS
     column[k] = rest > DEPENDENT * squares ? Math.sqrt(rest) : 0;
   }
   const solve = (target: Float64Array): ReturnType<LeastSquaresSolver> => {
-    const products = Float64Array.from(columns, (column) => dot(column, target));
+    const products = tabulate(n, (k) => dot(columns[k], target));
     const solution = backSubstitute(r, forwardSubstitute(r, products, n));
     return { solution, residual: subtractColumns(target.slice(), columns, solution, n) };
   };

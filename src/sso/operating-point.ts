@@ -4,7 +4,8 @@ import { busIndex } from "../network/bus-index.js";
 import { type Injections, injectionsOf, type ZipLoads, zipLoadsOf } from "../network/injections.js";
 import { type Generator, isInService } from "../network/model.js";
 import { PowerFlow } from "../network/power-flow.js";
-import { type Complex, complex, conj, div, scale } from "../numerics/complex.js";
+import type { VoltageResponse } from "../network/voltage-response.js";
+import { type Complex, complex, conj, div, mul, scale, sub } from "../numerics/complex.js";
 import { sum, tabulate } from "../numerics/vectors.js";
 import { type CircuitValues, DynamicCircuit, GROUND, type Topology } from "./circuit.js";
 import type { Unit } from "./devices/device.js";
@@ -58,7 +59,10 @@ export class SteadyState {
   private flow: PowerFlow;
   /** The plants that hold their bus voltage in `flow`. */
   private holders: readonly number[] = [];
-  private readonly planned: Injections;
+  /** The network's own loads and generation. */
+  readonly planned: Injections;
+  /** The point at which `flow` stands. */
+  private solved: OperatingPoint | undefined;
   private departures: Departures | undefined;
   private load = 1;
   private readonly zipLoads: ZipLoads | undefined;
@@ -166,6 +170,7 @@ export class SteadyState {
     if (online.length !== plants.length || pu.length !== plants.length) {
       throw new InputError(`The system has ${counted(plants.length, "plant")}.`, "Give `units` and `pu` for each.");
     }
+    this.solved = undefined;
     const holders = this.holdersAt(online);
     if (holders.join() !== this.holders.join()) {
       this.holders = holders;
@@ -216,7 +221,14 @@ export class SteadyState {
       units.push(1);
     }
     const [values, farmMw] = [circuit.values(topology, loadG, loadB), mw.slice(0, farms.length)];
-    return { scenario, topology, voltages, units, inputs, powers, farmMw, loadG, loadB, values };
+    this.solved = { scenario, topology, voltages, units, inputs, powers, farmMw, loadG, loadB, values };
+    return this.solved;
+  }
+
+  /** See `PowerFlow.voltageResponse`. It serves until the next solve. */
+  voltageResponse(point: OperatingPoint): VoltageResponse | undefined {
+    if (point !== this.solved) this.solve(point.scenario);
+    return this.solved && this.flow.voltageResponse();
   }
 
   /** One unit of device `d` in its steady state. */
@@ -235,18 +247,20 @@ export class SteadyState {
     return tabulate(devices.length, (d) => (online(d) * devices[d].unitMva) / system.network.baseMva);
   }
 
-  /** The steady current through element `k`, between the ideal transformers at its ends. */
-  seriesCurrent({ voltages, values: { r, x, xc } }: OperatingPoint, k: number): Complex {
-    if (x[k] === 0) return complex(0);
-    const { from, to, fromWeight, toWeight } = this.circuit.elements[k];
-    const u = from === GROUND ? ZERO : voltages[this.circuit.busOf[from]];
-    const v = to === GROUND ? ZERO : voltages[this.circuit.busOf[to]];
-    // State estimation asks for every branch once for each unknown, so no complex number is made on the way.
-    const re = fromWeight.re * u.re - fromWeight.im * u.im - v.re * toWeight;
-    const im = fromWeight.re * u.im + fromWeight.im * u.re - v.im * toWeight;
+  /** The admittance of element `k`, which is in service, at the nominal frequency. */
+  seriesAdmittance({ values: { r, x, xc } }: OperatingPoint, k: number): Complex {
     const reactance = x[k] - xc[k] + (this.circuit.omittedX[k] ?? 0);
     const perSquare = 1 / (r[k] * r[k] + reactance * reactance);
-    return complex((re * r[k] + im * reactance) * perSquare, (im * r[k] - re * reactance) * perSquare);
+    return complex(r[k] * perSquare, -reactance * perSquare);
+  }
+
+  /** The steady current through element `k`, between the ideal transformers at its ends. */
+  seriesCurrent(point: OperatingPoint, k: number): Complex {
+    if (point.values.x[k] === 0) return complex(0);
+    const { from, to, fromWeight, toWeight } = this.circuit.elements[k];
+    const u = from === GROUND ? ZERO : point.voltages[this.circuit.busOf[from]];
+    const v = to === GROUND ? ZERO : point.voltages[this.circuit.busOf[to]];
+    return mul(sub(mul(fromWeight, u), scale(v, toWeight)), this.seriesAdmittance(point, k));
   }
 
   /** The current that enters branch `k` at its from end, charging included, given the series current and that end's voltage. */
@@ -259,10 +273,9 @@ export class SteadyState {
     );
   }
 
-  /** The current that enters each of the network's branches at its from end, in p.u. An open branch carries none. */
-  branchCurrents(point: OperatingPoint): Complex[] {
-    return this.fromBuses.map((bus, k) =>
-      point.values.x[k] === 0 ? complex(0) : this.enteringCurrent(k, this.seriesCurrent(point, k), point.voltages[bus]),
-    );
+  /** The current that enters branch `k` at its from end, in p.u. An open branch carries none. */
+  branchCurrent(point: OperatingPoint, k: number): Complex {
+    if (point.values.x[k] === 0) return complex(0);
+    return this.enteringCurrent(k, this.seriesCurrent(point, k), point.voltages[this.fromBuses[k]]);
   }
 }

@@ -1,10 +1,12 @@
-import { abs, add, arg, type Complex, complex, conj, mul, polar, scale } from "../../numerics/complex.js";
+import { abs, add, arg, type Complex, complex, conj, mul, polar, scale, sub } from "../../numerics/complex.js";
 import { dot } from "../../numerics/least-squares.js";
 import { normalEquations } from "../../numerics/normal-equations.js";
+import { pooledVector } from "../../numerics/pool.js";
 import { clamp, sum, tabulate } from "../../numerics/vectors.js";
-import type { SteadyState } from "../operating-point.js";
+import type { OperatingPoint, SteadyState } from "../operating-point.js";
 import { departuresOf, type Freedom } from "./departures.js";
-import { phasorsOf } from "./measurement.js";
+import { phasorSlopes } from "./jacobian.js";
+import { phasorOf, phasorsOf } from "./measurement.js";
 import type { PhasorReading, Reading } from "./reading.js";
 
 // State estimation by weighted least squares: the study's power flow is fitted to the phasors by Gauss-Newton steps. The
@@ -40,6 +42,12 @@ export interface Fit extends Hypothesis {
   readonly squares: number;
   /** What `squares` would be with other lines out, to first order. It is infinite without a power flow. */
   squaresWith(linesOut: readonly string[]): number;
+}
+
+/** A power flow of the model, and its values of the fitted phasors. */
+interface Modelled {
+  readonly point: OperatingPoint;
+  readonly values: readonly Complex[];
 }
 
 export const rowsOf = ({ phasors }: Pick<Reading, "phasors">): number => 2 * phasors.filter(Boolean).length;
@@ -78,13 +86,13 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
   const firstPlant = farms.length + capacitors.length;
   const firstFreedom = firstPlant + usual.length;
   const windMs = farms.map(({ turbine }) => turbine.ratedWindMs);
-  const modelled = (x: Float64Array, open = linesOut): Complex[] | undefined => {
+  const modelled = (x: Float64Array, open = linesOut): Modelled | undefined => {
     const compensation = Object.fromEntries(capacitors.map((id, c) => [id, x[farms.length + c]]));
     const departures = departuresOf(steady.system, freedoms, x.subarray(firstFreedom));
-    const powers = [...x.subarray(0, farms.length)];
-    const pu = [...x.subarray(firstPlant, firstFreedom)];
+    const powers = farms.map((_, f) => x[f]);
+    const pu = usual.map((_, p) => x[firstPlant + p]);
     const point = steady.solve({ linesOut: open, compensation, turbines: powers, windMs, units, pu, departures });
-    return typeof point === "string" ? undefined : phasorsOf(steady, point);
+    return typeof point === "string" ? undefined : { point, values: fitted.map((p) => phasorOf(steady, point, p)) };
   };
   const fitted = [...phasors.keys()].filter((p) => phasors[p]);
   const readings = fitted.map((p) => phasors[p] as PhasorReading);
@@ -96,34 +104,69 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
   const isShared = steady.deviceNodes.map(
     (node) => steady.deviceNodes.indexOf(node) !== steady.deviceNodes.lastIndexOf(node),
   );
-  const residualsOf = (x: Float64Array, model: readonly Complex[], angle: number): Float64Array => {
-    const rows = new Float64Array(first + x.length);
-    const turn = polar(1, angle);
-    for (let k = 0; k < fitted.length; k++) {
-      const { re, im } = model[fitted[k]];
-      const turnRe = turn.re * directions[k].re - turn.im * directions[k].im;
-      const turnIm = turn.re * directions[k].im + turn.im * directions[k].re;
-      rows[2 * k] = (sizes[k] - re * turnRe + im * turnIm) / readings[k].errors[0];
-      rows[2 * k + 1] = -(re * turnIm + im * turnRe) / readings[k].errors[1];
+  /** The standard deviation of each unknown's pseudo-measurement. */
+  const spreads = [
+    ...turbines.map((count, f) =>
+      isShared[f] ? SHARED_NODE_SPREAD * count + 0.01 : SHARE_SPREAD * count + EMPTY_FARM_SPREAD,
+    ),
+    ...capacitors.map(() => CAPACITOR_SPREAD),
+    ...usual.map((_, p) => (isShared[farms.length + p] ? SHARED_PLANT_SPREAD : 1)),
+    ...freedoms.map(() => 1),
+  ];
+  const length = first + spreads.length;
+  const packed = (values: readonly Complex[]): Float64Array => {
+    const rows = pooledVector(length);
+    for (let k = 0; k < values.length; k++) {
+      rows[2 * k] = values[k].re;
+      rows[2 * k + 1] = values[k].im;
     }
-    const share = sum(x.subarray(0, farms.length)) / online;
-    for (let f = 0; f < farms.length; f++) {
-      const spread = (isShared[f] ? SHARED_NODE_SPREAD : SHARE_SPREAD) * turbines[f];
-      rows[first + f] = (share * turbines[f] - x[f]) / (spread + (isShared[f] ? 0.01 : EMPTY_FARM_SPREAD));
-    }
-    for (let j = farms.length; j < firstPlant; j++)
-      rows[first + j] = (shares[j - farms.length] - x[j]) / CAPACITOR_SPREAD;
-    for (let j = firstPlant; j < firstFreedom; j++) {
-      const spread = isShared[j - capacitors.length] ? SHARED_PLANT_SPREAD : 1;
-      rows[first + j] = (usual[j - firstPlant] - x[j]) / spread;
-    }
-    for (let j = firstFreedom; j < x.length; j++) rows[first + j] = -x[j];
     return rows;
   };
+  /** Turns the phasors at the start of each vector by `angle`, and resolves them along and across their readings, in standard errors. */
+  const resolve = (vectors: readonly Float64Array[], angle: number): void => {
+    const turn = polar(1, angle);
+    for (let k = 0; k < fitted.length; k++) {
+      const { re, im } = mul(turn, directions[k]);
+      const [along, across] = [1 / readings[k].errors[0], 1 / readings[k].errors[1]];
+      for (const rows of vectors) {
+        const real = rows[2 * k];
+        rows[2 * k] = (real * re - rows[2 * k + 1] * im) * along;
+        rows[2 * k + 1] = (real * im + rows[2 * k + 1] * re) * across;
+      }
+    }
+  };
+  const residualsOf = (x: Float64Array, { values }: Modelled, angle: number): Float64Array => {
+    const rows = packed(values);
+    resolve([rows], angle);
+    for (let i = 0; i < first; i++) rows[i] = (i & 1 ? 0 : sizes[i >> 1] / readings[i >> 1].errors[0]) - rows[i];
+    const share = sum(x.subarray(0, farms.length)) / online;
+    for (let f = 0; f < farms.length; f++) rows[first + f] = share * turbines[f];
+    rows.set(shares, first + farms.length);
+    rows.set(usual, first + firstPlant);
+    for (let j = 0; j < x.length; j++) rows[first + j] = (rows[first + j] - x[j]) / spreads[j];
+    return rows;
+  };
+  /** Remote regulation, a distributed slack and DC lines act outside the power flow's Jacobian, and need a solve for each unknown. */
+  const differences = (x: Float64Array, { values }: Modelled): Float64Array[] =>
+    Array.from(x, (value, j) => {
+      const by = j < farms.length ? -POWER_STEP : -SMALL_STEP;
+      const there = modelled(x.with(j, value + by))?.values ?? values;
+      return packed(there.map((it, k) => scale(sub(it, values[k]), 1 / by)));
+    });
+  /** The fall of the residuals with each unknown, and last with the reference's angle. */
+  const jacobianOf = (x: Float64Array, model: Modelled, angle: number): Float64Array[] => {
+    const columns = phasorSlopes(steady, model.point, hypothesis, fitted, length) ?? differences(x, model);
+    for (let j = 0; j < x.length; j++) columns[j][first + j] = 1 / spreads[j];
+    for (let j = 0; j < farms.length; j++)
+      for (let f = 0; f < farms.length; f++) columns[j][first + f] -= turbines[f] / (online * spreads[f]);
+    columns.push(packed(model.values.map(({ re, im }) => complex(-im, re))));
+    resolve(columns, angle);
+    return columns;
+  };
 
-  const angleOf = (model: readonly Complex[]): number => {
-    const voltages = fitted.filter((p) => p < network.buses.length);
-    const overlaps = (voltages.length > 0 ? voltages : fitted).map((p, k) => mul(readings[k].value, conj(model[p])));
+  const voltages = fitted.filter((p) => p < network.buses.length).length;
+  const angleOf = ({ values }: Modelled): number => {
+    const overlaps = values.slice(0, voltages || undefined).map((it, k) => mul(readings[k].value, conj(it)));
     return arg(overlaps.map((it) => scale(it, 1 / (abs(it) || 1))).reduce(add, complex(0)));
   };
 
@@ -135,19 +178,7 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
   let linear = normalEquations([]);
   for (let step = 0, isStale = true; step < MAX_STEPS; step++) {
     const from = residuals;
-    if (isStale) {
-      const slope = (moved: Float64Array, by: number): Float64Array => {
-        for (let i = 0; i < moved.length; i++) moved[i] = (from[i] - moved[i]) / by;
-        return moved;
-      };
-      const slopes = Array.from(x, (value, j) => {
-        const by = j < farms.length ? -POWER_STEP : -SMALL_STEP;
-        const moved = x.with(j, value + by);
-        const there = modelled(moved);
-        return slope(there ? residualsOf(moved, there, angle) : from.slice(), by);
-      });
-      linear = normalEquations([...slopes, slope(residualsOf(x, model, angle + 1e-6), 1e-6)]);
-    }
+    if (isStale) linear = normalEquations(jacobianOf(x, model, angle));
     const { solution, residual } = linear(from);
     const squares = dot(from, from);
     if (squares - dot(residual, residual) < 0.1 + 1e-4 * squares) break;
@@ -166,7 +197,7 @@ export function fitState(steady: SteadyState, hypothesis: Hypothesis, start: Flo
     isStale = gain > NEAR_SQUARES || gain < 0.5 * (squares - dot(residual, residual));
   }
   const turn = polar(1, angle);
-  const expected = model.map((phasor) => mul(phasor, turn));
+  const expected = phasorsOf(steady, model.point).map((phasor) => mul(phasor, turn));
   const errors = tabulate(firstFreedom, (j) => Math.sqrt(linear.variance(j)));
   const byPhasor = (rows: Float64Array): Float64Array => {
     const all = new Float64Array(2 * phasors.length);

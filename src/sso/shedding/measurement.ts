@@ -69,9 +69,13 @@ export function channelsOf({ network: { buses, branches }, farms, plants = [] }:
   };
 }
 
-/** The true phasors of an operating point, in the order of `Channels`. */
+/** Phasor `p` of an operating point, in the order of `Channels`. */
+export function phasorOf(steady: SteadyState, point: OperatingPoint, p: number): Complex {
+  return p < point.voltages.length ? point.voltages[p] : steady.branchCurrent(point, p - point.voltages.length);
+}
+
 export function phasorsOf(steady: SteadyState, point: OperatingPoint): Complex[] {
-  return point.voltages.concat(steady.branchCurrents(point));
+  return point.voltages.concat(steady.system.network.branches.map((_, k) => steady.branchCurrent(point, k)));
 }
 
 /** Frames of a steady operating point, with the study's noise times `noise`, from PMUs at `pmus` or at every bus. */
