@@ -3,7 +3,7 @@ import type { State, Watch } from "./check/state.js";
 import { type Operated, type Plan, planKey } from "./measures/kinds.js";
 import type { GridStudy } from "./study.js";
 
-/** A larger year takes too much memory to be kept for the next check. */
+/** A year with a larger area takes too much memory to be kept. Of smaller areas, the next year shares the unchanged. */
 const KEPT_BRANCH_STEPS = 4e6;
 
 /**
@@ -48,8 +48,8 @@ export class CheckedAreas {
     const { study, bare, last } = this;
     if (plan.length + schedules.length === 0) return bare;
     const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), bare.intacts]);
-    const { p, steps } = check.intact.year;
-    if (p.length * steps <= KEPT_BRANCH_STEPS) this.last = check.intacts;
+    const { areas, steps } = check.intact.year;
+    if (areas.every(({ branches }) => branches.length * steps <= KEPT_BRANCH_STEPS)) this.last = check.intacts;
     return check;
   }
 }

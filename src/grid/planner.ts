@@ -186,8 +186,10 @@ export class Planner implements Ground {
   private async check({ plan, found }: Proposal, learns: boolean): Promise<[Verification, boolean]> {
     this.rounds++;
     const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
-    this.verified.set(planKey(plan), checked);
-    if (!learns || checked.isChronic) return [checked, false];
+    // The readings are as large as the model, so they are not kept with each plan.
+    const { read, raised, ...verification } = checked;
+    this.verified.set(planKey(plan), verification);
+    if (!learns || checked.isChronic) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
     const renewed = [...(checked.holds ? checked.read : checked.raised)].filter(
       ([, it]) => !isSame && !(checked.holds && this.isKept(it, plan)),
@@ -212,7 +214,7 @@ export class Planner implements Ground {
     };
     this.searched = new Map([...this.searched, ...renewed.map(withMargin), ...pinned]);
     if (renewed.length > 0) this.rebuild();
-    return [checked, renewed.length > 0];
+    return [verification, renewed.length > 0];
   }
 
   /** Rules out a plan that fails its AC year although the model, read from that year, says that it holds. */

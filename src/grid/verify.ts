@@ -28,15 +28,18 @@ export interface Verification extends Checked {
   readonly holds: boolean;
   /** The model had it violate a limit, so it was dispatched only once, and roughly. */
   readonly isLost: boolean;
-  /** The limits that its last AC year was read into, and the same with the worst of all its AC years in each step. */
-  readonly read: Limits;
-  readonly raised: Limits;
-  /** The keys of the limits that any of them violated. */
+  /** The keys of the limits that any of its AC years violated. */
   readonly violated: ReadonlySet<string>;
   /** The keys of the limits that no dispatch could hold, if that ended the check. */
   readonly conflicting: ReadonlySet<string>;
   /** After restoration it violates a limit for so long that its batteries came nowhere near holding it. */
   readonly isChronic: boolean;
+}
+
+/** The limits that a plan's last AC year was read into, and the same with the worst of all its AC years in each step. */
+export interface Readings {
+  readonly read: Limits;
+  readonly raised: Limits;
 }
 
 export interface Ground extends Omit<Operating, "measures"> {
@@ -147,7 +150,7 @@ export async function verify(
   plan: Plan,
   known: Limits,
   isLost: boolean,
-): Promise<Verification> {
+): Promise<Verification & Readings> {
   const { study, offer, context } = ground;
   const [read, raised] = [new Map<string, Limit>(), new Map<string, Limit>()];
   const isOperated = [...plan, ...offer.filter((it) => kindOf(it).operation?.standing)].some(

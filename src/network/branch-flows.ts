@@ -15,6 +15,11 @@ export function loadingLimit({ emergencyMva, maxLoading = 1 }: Branch, kind: Rat
   return kind === "emergency" && emergencyMva ? 1 : maxLoading;
 }
 
+/** The current that a branch may carry, as MVA. */
+export function limitMva(branch: Branch, kind: RatingKind): number {
+  return ratingOf(branch, kind) * loadingLimit(branch, kind);
+}
+
 /** The squared loading that 1 p.u. of current causes at the from and the to end of a branch. */
 export function loadingWeights(branch: Branch, kind: RatingKind, baseMva: number): number[] {
   const rating = ratingOf(branch, kind);

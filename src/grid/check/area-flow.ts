@@ -18,9 +18,9 @@ export class AreaFlow implements Area {
   private readonly members: ReadonlyMap<number, number>;
   /** Its own places of the buses with supply. */
   readonly live: Int32Array;
-  /** Its own places of the transformers that regulate, and by step their taps with all in service. */
+  /** Its own places of the transformers that regulate, and for each its tap by step with all in service. */
   private readonly tapped: number[];
-  private taps = new Float32Array();
+  private taps: readonly Float32Array[] = [];
   /** By step, with all in service. */
   lossMw = new Float64Array();
   private readonly setStep: (step: number) => void;
@@ -81,11 +81,13 @@ export class AreaFlow implements Area {
   /** The position of each tap changer in every step, by the id of its transformer. */
   tapSchedules(steps: number): [string, Float32Array][] {
     const { tapped, taps } = this;
+    const fixed = new Map<number, Float32Array>();
     return this.network.branches.flatMap(({ id, tapChanger }, n): [string, Float32Array][] => {
       if (!tapChanger) return [];
-      const [r, positions] = [tapped.indexOf(n), new Float32Array(steps).fill(tapChanger.position)];
-      if (r >= 0 && taps.length > 0) for (let t = 0; t < steps; t++) positions[t] = taps[t * tapped.length + r];
-      return [[id, positions]];
+      const { position } = tapChanger;
+      if (taps[tapped.indexOf(n)]) return [[id, taps[tapped.indexOf(n)]]];
+      if (!fixed.has(position)) fixed.set(position, new Float32Array(steps).fill(position));
+      return [[id, fixed.get(position) as Float32Array]];
     });
   }
 
@@ -93,7 +95,7 @@ export class AreaFlow implements Area {
   networkAt(step: number): Network {
     const { tapped, taps, network } = this;
     const branches = [...network.branches];
-    for (const [r, n] of tapped.entries()) branches[n] = withTap(branches[n], taps[step * tapped.length + r] ?? 0);
+    for (const [r, n] of tapped.entries()) branches[n] = withTap(branches[n], taps[r]?.[step] ?? 0);
     return { ...network, branches };
   }
 
@@ -104,24 +106,20 @@ export class AreaFlow implements Area {
 
   /** Makes room for the taps and losses of a year, which begin as those of the `earlier` area. */
   beginYear(steps: number, earlier?: { readonly area: AreaFlow; readonly isSame: boolean }): void {
-    const [taps, lossMw] = [earlier?.area.taps, earlier?.area.lossMw];
-    this.taps = (earlier?.isSame ? taps : taps?.slice()) ?? new Float32Array(steps * this.tapped.length);
-    this.lossMw = (earlier?.isSame ? lossMw : lossMw?.slice()) ?? new Float64Array(steps);
+    const { area, isSame } = earlier ?? { area: undefined, isSame: false };
+    this.taps = this.tapped.map((_, r) => (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? new Float32Array(steps));
+    this.lossMw = (isSame ? area?.lossMw : area?.lossMw.slice()) ?? new Float64Array(steps);
   }
 
   /** Whether the same taps were noted here and in `other` for `step`. */
   hasTapsOf(other: AreaFlow, step: number): boolean {
-    const { tapped, taps } = this;
-    for (let at = step * tapped.length; at < (step + 1) * tapped.length; at++)
-      if (taps[at] !== other.taps[at]) return false;
-    return true;
+    return this.taps.every((positions, r) => positions[step] === other.taps[r][step]);
   }
 
   /** Notes where the taps stand in `step` with all in service. */
   keepTaps(step: number): void {
     const { tapped, taps, flow } = this;
-    for (let r = 0; r < tapped.length; r++)
-      taps[step * tapped.length + r] = flow.branches[tapped[r]].tapChanger?.position ?? 0;
+    for (let r = 0; r < tapped.length; r++) taps[r][step] = flow.branches[tapped[r]].tapChanger?.position ?? 0;
   }
 
   /** Solves `step` with the taps starting where they were noted, as they would when an outage strikes in that step. */
@@ -135,7 +133,7 @@ export class AreaFlow implements Area {
     const { tapped, taps, flow } = this;
     for (let r = 0; r < tapped.length; r++) {
       const branch = flow.branches[tapped[r]];
-      const position = taps[step * tapped.length + r];
+      const position = taps[r][step];
       if (branch.tapChanger?.position !== position && isInService(branch)) flow.setTap(tapped[r], position);
     }
   }

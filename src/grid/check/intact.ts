@@ -109,9 +109,14 @@ export function solveIntact(year: Year, earlier: readonly State[] = []): IntactY
   return { state, lossMwh: lossMw * hours, lossCost: lossCost * hours };
 }
 
+const deviations = new WeakMap<Float32Array, number>();
+
 function deviationOf(vm: Float32Array): number {
+  const known = deviations.get(vm);
+  if (known !== undefined) return known;
   let total = 0;
   for (let t = 0; t < vm.length; t++) total += Math.abs(vm[t] - 1);
+  deviations.set(vm, total);
   return total;
 }
 

@@ -48,8 +48,9 @@ export class ShiftFactors {
 
   /** The same for each MW sent from bus `i` to bus `j`. */
   between(i: number, j: number): Float32Array {
-    const [sent, taken] = [this.ptdf(i), this.ptdf(j)];
-    return sent.map((factor, m) => factor - taken[m]);
+    const [factors, taken] = [this.ptdf(i).slice(), this.ptdf(j)];
+    for (let m = 0; m < factors.length; m++) factors[m] -= taken[m];
+    return factors;
   }
 
   /** The LODFs of a radial branch whose flow goes round through a tie between buses `ends`, which is branch `tie` if any. */
@@ -64,6 +65,8 @@ export class ShiftFactors {
     const factors = this.transfer(k);
     const rest = 1 - factors[k];
     if (branches.length > 1 || Math.abs(rest) < 1e-4) return undefined;
-    return factors.map((factor, m) => (m === k ? -1 : factor / rest));
+    for (let m = 0; m < factors.length; m++) factors[m] /= rest;
+    factors[k] = -1;
+    return factors;
   }
 }

@@ -1,6 +1,6 @@
-import { loadingLimit, ratingOf } from "../../network/branch-flows.js";
+import { limitMva } from "../../network/branch-flows.js";
 import type { Outage } from "../../network/contingency.js";
-import { type Branch, isInService, type Network } from "../../network/model.js";
+import type { Branch, Network } from "../../network/model.js";
 import { switched, type Tie } from "../../network/restoration.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { capacityMva } from "../banks.js";
@@ -87,25 +87,19 @@ export class State {
     readonly lodf?: Float32Array,
     readonly restoration?: Restoration,
   ) {
-    const { elements, network, study } = year;
+    const { elements, study } = year;
     this.peakLoading = new Float64Array(elements.length);
     this.peakUse = new Float64Array(elements.length);
-    this.usePerLoading = new Float64Array(network.branches.length);
-    for (const element of elements) {
-      for (const k of element.branches) {
-        this.usePerLoading[k] = (network.branches[k].ratingMva ?? 0) / this.limitOf(network.branches[k]);
-      }
-    }
-    const joins = (it: Branch, k: number): boolean =>
-      (restoration?.tie.branches.includes(k) || (isInService(it) && !it.openAt)) && !outage?.branches.includes(k);
-    this.joins = new Uint8Array(network.branches.map((it, k) => Number(joins(it, k))));
+    this.usePerLoading = year.usePerLoading[outage ? "emergency" : "normal"];
+    this.joins = year.joins.slice();
+    for (const k of restoration?.tie.branches ?? []) this.joins[k] = 1;
+    for (const k of outage?.branches ?? []) this.joins[k] = 0;
     this.maxTangent = Math.tan(study.limits.maxAngleDeg * RADIANS_PER_DEGREE);
   }
 
   /** The current that a branch may carry, as MVA. */
   limitOf(branch: Branch): number {
-    const kind = this.outage ? "emergency" : "normal";
-    return ratingOf(branch, kind) * loadingLimit(branch, kind);
+    return limitMva(branch, this.outage ? "emergency" : "normal");
   }
 
   /** An element's branches that are in service here. */

@@ -1,3 +1,4 @@
+import { limitMva, type RatingKind } from "../../network/branch-flows.js";
 import { isInService, type Network } from "../../network/model.js";
 import { tiesOf } from "../../network/restoration.js";
 import type { BusSeries } from "../../network/series.js";
@@ -43,6 +44,9 @@ export class Year {
   /** By branch: the place of its element or −1, and the loading below which the angle across it is surely narrow. */
   readonly elementOf: Int32Array;
   readonly narrowBelow: Float64Array;
+  /** By branch: 1 if it joins its ends, and for those of an element its rating over its limit. */
+  readonly joins: Uint8Array;
+  readonly usePerLoading: Readonly<Record<RatingKind, Float64Array>>;
   readonly factors: ShiftFactors;
   /** The loads, renewables and schedules. */
   readonly series: readonly BusSeries[];
@@ -98,6 +102,14 @@ export class Year {
     this.lossCosts = new Float64Array(branches.length);
     this.elementOf = new Int32Array(branches.length).fill(-1);
     for (const [e, element] of this.elements.entries()) for (const k of element.branches) this.elementOf[k] = e;
+    this.joins = new Uint8Array(branches.map((it) => Number(isInService(it) && !it.openAt)));
+    const [normal, emergency] = (["normal", "emergency"] as const).map(
+      (kind) =>
+        new Float64Array(
+          branches.map((it, k) => (this.elementOf[k] < 0 ? 0 : (it.ratingMva ?? 0) / limitMva(it, kind))),
+        ),
+    );
+    this.usePerLoading = { normal, emergency };
     // The sine of the angle is at most Z I / V, and V is taken to be no less than a half.
     const sine = 0.4 * Math.sin(study.limits.maxAngleDeg * RADIANS_PER_DEGREE);
     this.narrowBelow = Float64Array.from(branches, (branch) => {

@@ -79,6 +79,8 @@ export class Master {
   private readonly footprints: readonly { slots: string[]; bus?: number }[];
   private readonly names: readonly string[];
   private readonly reaches: readonly Reach[];
+  /** Each zone asks for the plan of the same options in turn. */
+  private last: { readonly options: readonly number[]; readonly plan: Plan } | undefined;
   /** By site: what `model` gives every solver, whatever the cuts. */
   private readonly tables: Omit<Site, "index" | "rows" | "cover">[] = [];
 
@@ -357,6 +359,8 @@ export class Master {
   }
 
   planOf(options: readonly number[]): Plan {
-    return this.sites.flatMap((site, s) => site[options[s]].measures);
+    if (this.last?.options !== options)
+      this.last = { options, plan: this.sites.flatMap((site, s) => site[options[s]].measures) };
+    return this.last.plan;
   }
 }
