@@ -4,7 +4,7 @@ import { pinnedTo } from "./model/limit.js";
 import { Decomposition } from "./model/search.js";
 import { pause } from "./pause.js";
 import type { Planner } from "./planner.js";
-import { type SolvedComponents, solveMilp } from "./solvers/milp.js";
+import { beamOptions, type SolvedComponents, solveMilp } from "./solvers/milp.js";
 import type { Limits } from "./verify.js";
 
 /**
@@ -53,7 +53,11 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
   for (let solves = 1; ; solves++) {
     await pause(context, "Bounding the cost", solves - 1, MAX_SOLVES);
     const model = master.model();
-    const { bound, plan: selection } = await solveMilp(model, { timeLimit: study.search.maxSeconds }, solved);
+    const { bound, plan: selection } = await solveMilp(
+      model,
+      { ...beamOptions(study), timeLimit: study.search.maxSeconds },
+      solved,
+    );
     if (bound === undefined || !Number.isFinite(bound)) return null;
     best = Math.max(best, bound);
     const plan = master.planOf(master.optionsAt(model, selection));

@@ -6,7 +6,7 @@ import { Decomposition } from "./model/search.js";
 import { pause } from "./pause.js";
 import type { Planner } from "./planner.js";
 import type { NotOffered } from "./result.js";
-import { type SolvedComponents, solveMilp } from "./solvers/milp.js";
+import { beamOptions, type SolvedComponents, solveMilp } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
 import type { Checked } from "./verify.js";
 
@@ -40,7 +40,11 @@ async function estimate(
   let [solves, least] = [0, -Infinity];
   const solve = async (model: SearchModel): Promise<Found> => {
     await pause(context, STAGE, solves++, ITERATIONS);
-    const found = await solveMilp(model, { gap: GAP, timeLimit: study.search.maxSeconds }, solved);
+    const found = await solveMilp(
+      model,
+      { ...beamOptions(study), gap: GAP, timeLimit: study.search.maxSeconds },
+      solved,
+    );
     least = found.bound ?? least;
     return found;
   };

@@ -11,16 +11,17 @@ import { type LimitView, linearise, viewsOf } from "./model/linearise.js";
 import { type Basis, type Condition, scopeOf } from "./model/master.js";
 import type { Found, SearchModel } from "./model/model.js";
 import { Decomposition, type Proposal, TOLERANCE } from "./model/search.js";
+import { needsSecondCircuit, secondCircuitsIn, withCircuitOutages } from "./model/second-circuits.js";
 import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
 import { BlockSolver } from "./operation/block-solver.js";
 import { Surroundings } from "./operation/surroundings.js";
 import { pause } from "./pause.js";
 import { learningOf } from "./settings.js";
-import type { SolvedComponents } from "./solvers/milp.js";
+import { beamOptions, type SolvedComponents } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
 import { type Checked, dispatched, type Ground, type Limits, priced, type Verification, verify } from "./verify.js";
-import { checkTask, runSearch, type Search, searchTask } from "./work.js";
+import { checkTask, isHeuristic, runSearch, type Search, searchTask } from "./work.js";
 
 /** The most plans that one search has checked by AC power flow. */
 const MAX_ROUNDS = 8;
@@ -69,6 +70,8 @@ export class Planner implements Ground {
   private readonly areas: CheckedAreas;
   private solves = 0;
   private searched: Limits;
+  /** The second circuits for which the search's allowance for their outages is exact. At first it makes none. */
+  private circuits: Plan | undefined;
   private solved: SolvedComponents = new Map();
   private readonly margins = new Map<string, number>();
   private readonly conditions: Condition[] = [];
@@ -122,7 +125,10 @@ export class Planner implements Ground {
     const { multipliers, master } = this.decomposition;
     const hopeless = leastOverloaded([...this.searched.values()].filter(this.isGivenUp));
     const conditions = [...this.conditions, ...hopeless].filter(({ place }) => !this.givenUp.has(place));
-    this.decomposition = new Decomposition(this.basisOf(this.searched), this.solver, {
+    const { circuits } = this;
+    const basis = this.basisOf(this.searched);
+    const limits = circuits ? basis.limits.map((it) => withCircuitOutages(it, circuits)) : basis.limits;
+    this.decomposition = new Decomposition({ ...basis, limits }, this.solver, {
       multipliers,
       conditions,
       ceiling: master.ceiling,
@@ -146,8 +152,35 @@ export class Planner implements Ground {
     };
   }
 
-  /** The best plan that a solver finds in the linear model, within the short-circuit ratings. */
+  /** Makes the allowance for outages of second circuits exact for those of `plan`. Tells whether that changed it. */
+  private allowFor(plan: Plan): boolean {
+    const circuits = secondCircuitsIn(plan, this.searched.values());
+    if (this.circuits && planKey(circuits) === planKey(this.circuits)) return false;
+    this.circuits = circuits;
+    this.rebuild();
+    return true;
+  }
+
+  /**
+   * The best plan that a solver finds in the linear model. The allowance for outages of second circuits favours plans like
+   * the one that it is exact for. So the MILP searches again with it exact for its own plan, and for a plan with none.
+   */
   async propose(search: Search, isLate = this.startClock()): Promise<Proposal> {
+    const hasCircuits = ({ plan, found }: Proposal): boolean =>
+      found.violation === 0 && secondCircuitsIn(plan, this.searched.values()).length > 0;
+    let best = await this.search(search, isLate);
+    if (!this.circuits && hasCircuits(best) && this.allowFor(best.plan)) best = await this.search(search, isLate);
+    if (isHeuristic(search) || !hasCircuits(best)) return best;
+    for (const plan of [best.plan, []]) {
+      const other = !isLate() && this.allowFor(plan) && (await this.search(search, isLate));
+      if (other && other.found.violation === 0 && other.found.cost < best.found.cost) best = other;
+    }
+    this.allowFor(best.plan);
+    return best;
+  }
+
+  /** One run of the decomposition, within the short-circuit ratings. */
+  private async search(search: Search, isLate: () => boolean): Promise<Proposal> {
     const learning = learningOf(this.study.search);
     let solves = 0;
     const solve = async (model: SearchModel): Promise<Found> => {
@@ -156,7 +189,7 @@ export class Planner implements Ground {
       const timeLimit = maxSeconds && this.hasTimedOut ? LAST_SECONDS : maxSeconds;
       this.solves++;
       return runSearch(
-        { ...search, model, learning, timeLimit },
+        { ...beamOptions(this.study), ...search, model, learning, timeLimit },
         search.maxDeviation === undefined ? this.solved : undefined,
       );
     };
@@ -192,7 +225,10 @@ export class Planner implements Ground {
     if (!learns || checked.isChronic) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
     const renewed = [...(checked.holds ? checked.read : checked.raised)].filter(
-      ([, it]) => !isSame && !(checked.holds && this.isKept(it, plan)),
+      ([key, it]) =>
+        !isSame &&
+        !(checked.holds && this.isKept(it, plan)) &&
+        !(needsSecondCircuit(it) && (checked.holds || !checked.violated.has(key))),
     );
     this.limits = new Map([...this.limits, ...renewed.map(([key]) => [key, checked.read.get(key) as Limit] as const)]);
     if (!isSame) for (const [key, limit] of checked.read) this.lastRead.set(key, limit);
@@ -213,6 +249,7 @@ export class Planner implements Ground {
       return [key, mw > 0 ? { ...limit, p: limit.p.map((it) => it + mw) } : limit];
     };
     this.searched = new Map([...this.searched, ...renewed.map(withMargin), ...pinned]);
+    this.circuits &&= secondCircuitsIn(plan, this.searched.values());
     if (renewed.length > 0) this.rebuild();
     return [verification, renewed.length > 0];
   }

@@ -117,6 +117,15 @@ function effects(
   const own = state.after(element.branches, transfer);
   const series = state.flows(element);
   const before = sectionOf(network, running);
+  const onVoltage = (units: readonly Branch[]): { shift: number; factors: number[] } => {
+    const [after, ratio] = [sectionOf(network, units), admittanceOf(units) / admittanceOf(running)];
+    const scale = (sign * limit.perUnit * share * ratio) / (1 + (ratio - 1) * own);
+    const quadrature = ((after.x ** 2 - before.x ** 2) * series[0][step]) / 2;
+    return {
+      shift: -(limit.mvarRelief.get(to) ?? 0) * (after.b - before.b),
+      factors: [scale * (after.r - before.r + quadrature), scale * (after.x - before.x)],
+    };
+  };
   const effectOf = (id: string, units: readonly Branch[]): Effect => {
     if (isHit && units.length < 2) return LIFTED;
     const isPresent = id === (taken?.id ?? NONE);
@@ -144,12 +153,11 @@ function effects(
       return { shift: 0, factors: [sign * gain + perSquare * series[0][step], perSquare * series[1][step]] };
     }
     if (!isVoltage) return { shift: limit.size * (spread - 1) };
-    const scale = sign * limit.perUnit * share * ratio * spread;
-    const quadrature = ((after.x ** 2 - before.x ** 2) * series[0][step]) / 2;
-    return {
-      shift: -(limit.mvarRelief.get(to) ?? 0) * (after.b - before.b),
-      factors: [scale * (after.r - before.r + quadrature), scale * (after.x - before.x)],
-    };
+    const effect = onVoltage(left);
+    if (state.outage || !study.limits.outages || places.length > 1 || units.length < 2) return effect;
+    const { shift, factors } = onVoltage(firmUnits(units));
+    const outage = { shift: shift - effect.shift, factors: factors.map((it, i) => it - effect.factors[i]) };
+    return { ...effect, outage };
   };
   const error = { share: isVoltage ? 0.15 : isOwner && Math.abs(share) < 0.005 ? 0.005 : 0.1, mw: 0 };
   const found = choices.map(({ id, units }) => [id, effectOf(id, units)] as const);

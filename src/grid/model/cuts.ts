@@ -1,17 +1,19 @@
 import { groupBy } from "../../core/group-by.js";
-import { sum } from "../../numerics/vectors.js";
+import { maximum, sum } from "../../numerics/vectors.js";
 import { type Measure, type Operated, slotOf } from "../measures/kinds.js";
 import type { NodalPrices } from "../measures/measure.js";
 import type { Dual } from "../operation/dispatch.js";
 import { digest } from "./digest.js";
-import { type Effect, favourable, type Limit, NONE, roomAt, SENSITIVITY_ERROR, slopeAt } from "./limit.js";
+import { type Effect, favourable, LIFTED, type Limit, NONE, roomAt, SENSITIVITY_ERROR, slopeAt } from "./limit.js";
 
 /** Weights on limits in some steps. They name the limits by key, so they outlast a linearisation. */
 export interface Multipliers {
   /** True for the duals of a feasible dispatch, which bound its cost. Others prove that none is feasible. */
   readonly withCosts: boolean;
-  /** They test a yearly budget, against which a battery is credited with its full power in every step. */
+  /** A battery is credited with its full power in every step. */
   readonly isRough?: boolean;
+  /** For the duals of a dispatch without batteries, which are rough: the measure that its plan has in each slot. */
+  readonly chosen?: ReadonlyMap<string, string>;
   readonly terms: readonly {
     readonly key: string;
     readonly steps: readonly number[];
@@ -88,6 +90,35 @@ function weightedRelief({ limit, steps, values, sloped }: Term, { measure: { bus
   return total;
 }
 
+/** What each measure of a slot adds to one weighted limit, by its id. */
+interface SlotValues {
+  readonly slot: string;
+  readonly effects: ReadonlyMap<string, Effect>;
+  readonly values: Map<string, number>;
+}
+
+/**
+ * Coefficient tightening. A measure that cures one limit outright must not pay for the other limits of a cut, so none
+ * takes off more than `excess` plus the most that the other slots add. For a measure that lifts the limit, the search
+ * takes the other slots as `chosen` has them. That may overprice plans far from that one, so the relaxation does not.
+ */
+function tighten(
+  slots: readonly SlotValues[],
+  excess: number,
+  chosen: ReadonlyMap<string, string>,
+  relaxed: boolean,
+): void {
+  const most = slots.map(({ values }) => maximum([...values.values()]));
+  const taken = slots.map(({ slot, values }) => values.get(chosen.get(slot) ?? NONE) ?? 0);
+  const [worst, present] = [excess + sum(most), Math.max(0, excess + sum(taken))];
+  slots.forEach(({ effects, values }, s) => {
+    for (const [id, value] of values) {
+      const isLifting = !relaxed && effects.get(id) === LIFTED;
+      values.set(id, Math.max(value, isLifting ? taken[s] - present : most[s] - Math.max(0, worst)));
+    }
+  });
+}
+
 /**
  * The weighted sum of limits, Σ λ × excess, split into a constant, a term for each change of the network and nodal prices
  * for what is operated. For any λ ≥ 0 its minimum over the operation is at most the operating cost of a feasible plan.
@@ -112,6 +143,7 @@ export class WeightedLimits {
     private readonly multipliers: Multipliers,
     limits: ReadonlyMap<string, Limit>,
     private readonly relaxed: boolean,
+    standingHarm: (limit: Limit) => number,
   ) {
     this.steps = Int32Array.from(new Set(multipliers.terms.flatMap(({ steps }) => steps))).sort();
     const placeOf = new Int32Array((this.steps.at(-1) ?? 0) + 1);
@@ -130,12 +162,12 @@ export class WeightedLimits {
     for (const term of this.terms) {
       const { limit } = term;
       const [weight, room] = [sum(term.values), weightedRoom(term, limit.capacity)];
-      constant += weightedSum(term, limit.p) - room;
+      const asRead = weightedSum(term, limit.p) - room;
       for (const it of relaxed ? limit.schedules : []) {
         const slot = slotOf(it.measure);
         this.dispatched.set(slot, (this.dispatched.get(slot) ?? 0) + weightedRelief(term, it));
       }
-      for (const [slot, own] of limit.slots) {
+      const slots = [...limit.slots].map(([slot, own]): SlotValues => {
         const { series, effects } = own;
         const moments = series.map((it) => weightedSum(term, it));
         const worthOf = (effect: Effect): number => {
@@ -144,11 +176,19 @@ export class WeightedLimits {
           const value = shift * weight + sum(factors.map((factor, i) => factor * moments[i])) - gained;
           return relaxed ? favourable(value, effect, own, weight) : value;
         };
+        const values = new Map([[NONE, 0]]);
+        for (const [id, effect] of effects) values.set(id, worthOf(effect));
+        return { slot, effects, values };
+      });
+      const { chosen } = multipliers;
+      if (chosen) tighten(slots, asRead + standingHarm(limit) * weight, chosen, relaxed);
+      constant += asRead;
+      for (const { slot, values } of slots) {
         const byId = this.changes.get(slot) ?? new Map<string, number>();
         this.changes.set(slot, byId);
-        const none = worthOf(effects.get(NONE) ?? { shift: 0 });
+        const none = values.get(NONE) ?? 0;
         constant += none;
-        for (const [id, effect] of effects) byId.set(id, (byId.get(id) ?? 0) + worthOf(effect) - none);
+        for (const [id, value] of values) byId.set(id, (byId.get(id) ?? 0) + value - none);
       }
     }
     this.constant = constant - SENSITIVITY_ERROR * sum([...this.dispatched.values()].map(Math.abs));

@@ -11,6 +11,8 @@ export interface Effect {
   readonly capacity?: number;
   /** The MW that it may take off beyond this estimate, which the lower bound allows for. */
   readonly leeway?: number;
+  /** For a second circuit: what the outage of the stronger of the two adds to this effect. */
+  readonly outage?: { readonly shift: number; readonly factors: readonly number[] };
 }
 
 /** The effects of measures that exclude each other, relative to the one with which the limit was read. */

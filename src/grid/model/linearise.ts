@@ -40,7 +40,8 @@ interface Pick {
 
 function pickOf(state: State, reading: Reading, direction: number): Pick {
   const step = worstStep(reading, direction);
-  const key = [reading.kind, reading.name, state.outage?.id, direction, state.year.study.loadCase].join(" ");
+  const outage = state.restoration ? `${state.outage?.id} restored` : state.outage?.id;
+  const key = [reading.kind, reading.name, outage, direction, state.year.study.loadCase].join(" ");
   const value = reading.q && direction * reading.p[step] < 0 ? 0 : magnitude(reading, step);
   return { key, state, reading, direction, step, excess: value - reading.limit - toleranceOf(reading) };
 }

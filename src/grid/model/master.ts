@@ -195,9 +195,15 @@ export class Master {
     return -Math.max(up, down) * size.mw - mvar * size.mvar;
   }
 
+  private weighted(multipliers: Multipliers): WeightedLimits {
+    const { study, relaxed = false } = this.basis;
+    const harmOf = (limit: Limit): number => sum(this.standing.map((it) => reachOf(limit, it, { study }).harm));
+    return new WeightedLimits(multipliers, this.byKey, relaxed, harmOf);
+  }
+
   private cutOf(multipliers: Multipliers, zone: number, exact?: readonly number[]): Cut {
     const { withCosts, isRough } = multipliers;
-    const weighted = new WeightedLimits(multipliers, this.byKey, this.basis.relaxed ?? false);
+    const weighted = this.weighted(multipliers);
     const { cheapest } = this;
     const spare = this.ceiling - sum(cheapest);
     // In a single step a state hardly matters.
@@ -252,7 +258,7 @@ export class Master {
 
   /** What the feasibility cut of `multipliers`, which lie in one zone, amounts to for one plan. */
   totalOf(multipliers: Multipliers, options: readonly number[]): number {
-    const weighted = new WeightedLimits(multipliers, this.byKey, this.basis.relaxed ?? false);
+    const weighted = this.weighted(multipliers);
     const chosen = this.sites.map((site, s) => site[options[s]]);
     const operated = [
       ...this.standing.map((measure) => ({ measure, range: undefined })),

@@ -89,7 +89,10 @@ export class Decomposition {
 
   /** The cut of a dispatch's duals, raised so that it is exact for the plan that was dispatched. A relaxation's is not. */
   private addDispatchCut({ duals, cost, shortfall }: Dispatch, options: readonly number[]): void {
-    const multipliers = multipliersOf(duals, shortfall === 0);
+    const plan = this.master.planOf(options);
+    const hasBattery = plan.some((it) => kindOf(it).operation && duals.some(({ limit }) => affects(limit, it)));
+    const rough = hasBattery ? {} : { isRough: true, chosen: chosenIn(plan) };
+    const multipliers = { ...multipliersOf(duals, shortfall === 0), ...rough };
     const cuts = this.master.cutsOf(multipliers, options).map((cut) => {
       const total = totalAt(cut, options);
       const isExact = this.master.basis.relaxed || (shortfall > 0 && total > 0);

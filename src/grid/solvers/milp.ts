@@ -3,6 +3,8 @@ import { LinearProgram } from "../../numerics/linear-program.js";
 import { loadHighs } from "../../numerics/lp-solver.js";
 import { argMax, maximum, minimum } from "../../numerics/vectors.js";
 import { componentsOf, Evaluator, type Found, type SearchModel, soundOptions, Tally } from "../model/model.js";
+import type { GridStudy } from "../study.js";
+import { beamSearch } from "./beam-search.js";
 import { branchAndBound } from "./branch-and-bound.js";
 import { type Stopping, solveOnCore } from "./core-problem.js";
 import { type Component, type Memory, type Solved, solveLazily } from "./lazy-rows.js";
@@ -13,10 +15,17 @@ export interface MilpOptions {
   readonly maxDeviation?: number;
   /** Minimise that deviation, not the cost. */
   readonly forDeviation?: boolean;
+  /** With it, a beam search comes first, and its plan is taken if it is proved to within this share. */
+  readonly beamGap?: number;
   /** The relative gap at which a plan is taken; 0.1% by default. */
   readonly gap?: number;
   /** The time allowed for this solve. Past it, the best plan so far is returned, even if it violates a requirement. */
   readonly timeLimit?: number;
+}
+
+/** Choosing among many cables is a knapsack problem, which a beam search solves far sooner than HiGHS. */
+export function beamOptions({ measures }: GridStudy): MilpOptions {
+  return measures.lines.length > 0 ? { beamGap: BEAM_GAP } : {};
 }
 
 /** The solutions of one master's components, kept between its solves. */
@@ -24,6 +33,8 @@ export type SolvedComponents = Map<string, Solved>;
 
 const memories = new WeakMap<SolvedComponents, Memory>();
 
+/** The beam search's bound is that of an LP relaxation, so its plans are far closer to the optimum than this. */
+const BEAM_GAP = 0.05;
 /** The least slack only has to show the conflicts, so it is found to this gap. */
 const SLACK_GAP = 0.05;
 
@@ -86,7 +97,7 @@ export async function solveMilp(
   options: MilpOptions = {},
   known?: SolvedComponents,
 ): Promise<Found> {
-  const { withoutStorage, maxDeviation, forDeviation, gap = 1e-3, timeLimit } = options;
+  const { withoutStorage, maxDeviation, forDeviation, beamGap, gap = 1e-3, timeLimit } = options;
   const { sites, requirements } = model;
   const heedsDeviation = forDeviation || maxDeviation !== undefined;
   const highs = await loadHighs();
@@ -107,6 +118,8 @@ export async function solveMilp(
     });
     const searched = !heedsDeviation && branchAndBound(model, component, kept);
     if (searched) return searched;
+    const beam = beamGap === undefined || heedsDeviation ? undefined : beamSearch(model, component, kept);
+    if (beam && beam.gap <= (beamGap ?? 0)) return beam;
     const lp = new LinearProgram();
     const choices = component.sites.map((s, n) =>
       addChoice(lp, s, kept[n], (o) => (forDeviation ? sites[s].deviation[o] * perDeviation : sites[s].cost[o])),
