@@ -111,9 +111,20 @@ function picksOf({ states }: Check, known: ReadonlyMap<string, Limit>): Pick[] {
   );
   const fresh = all.filter((it) => !known.has(it.key) && isWanted(it));
   const byPlace = groupBy(fresh, (it) => [it.reading.kind, it.reading.name, it.direction, !it.state.outage].join());
+  // A second circuit removes one restored state, and leaves that of the next line. So each keeps its worst limits.
+  const byState = groupBy(
+    all.filter(({ state, excess }) => state.restoration && excess > 0),
+    ({ state, reading }) => [state.outage?.id, state.year.study.loadCase, reading.kind].join(),
+  );
+  const worst = (groups: Map<string, Pick[]>, count: number): Pick[] =>
+    [...groups.values()].flatMap((some) => some.sort((a, b) => b.excess - a.excess).slice(0, count));
+  const hasLines = states[0].year.study.measures.lines.length > 0;
   return [
-    ...all.filter(({ key }) => known.has(key)),
-    ...[...byPlace.values()].flatMap((some) => some.sort((a, b) => b.excess - a.excess).slice(0, STATES_A_PLACE)),
+    ...new Set([
+      ...all.filter(({ key }) => known.has(key)),
+      ...worst(byPlace, STATES_A_PLACE),
+      ...(hasLines ? worst(byState, 1) : []),
+    ]),
   ];
 }
 
