@@ -91,7 +91,10 @@ async function checkGrowth(
   return { breaches: cause ? [{ limit: "spareGrowth", reason }] : [] };
 }
 
-/** Runs every size under every controller, in parallel, and calls `onRun` as the runs advance. Results in `known` are reused. */
+/**
+ * Runs every size under every controller, in parallel, and calls `onRun` as the runs advance. Results in `known` are
+ * reused. Where only the choice is wanted, a run whose total cost exceeds `costCeiling` counts as infeasible unchecked.
+ */
 export function judge(
   context: Context,
   trial: Trial,
@@ -99,6 +102,7 @@ export function judge(
   controllers: readonly ControllerName[],
   onRun: (share?: number) => void = () => {},
   known?: Judged,
+  costCeiling = Infinity,
 ): Promise<Judged[]> {
   const { site, limits, finance, minPeakKw, policyOf, purchases = [] } = trial;
   const faded = atEndOfLife(site);
@@ -171,10 +175,21 @@ export function judge(
     }
     const { operation, trace, start, corrections, fallback, integerGap } = await run(candidate, controller);
     const { breaches: own, ...figures } = operation;
+    // `static` is the site without flexibility, which buys no battery.
+    const batteries =
+      controller === "static"
+        ? []
+        : resourcesOf(site).flatMap(({ wear }, r) => wear?.(trace.resourceKw[r], finance) ?? []);
+    const totalCost = batteries.reduce(
+      (total, { annualisedCost }) => total + annualisedCost,
+      figures.operatingCost + candidate.annualisedInvestment + annualisedPurchases(purchases, controller),
+    );
+    const isOutpriced = totalCost > costCeiling;
     const holdsNormally = own.every(({ limit }) => limit === "meanLoading");
-    const contingencies = holdsNormally
-      ? contingenciesOf(site, candidate, limits, figures.spilledKwh > ROUNDING_KWH, trial.newPvKw)
-      : [];
+    const contingencies =
+      holdsNormally && !isOutpriced
+        ? contingenciesOf(site, candidate, limits, figures.spilledKwh > ROUNDING_KWH, trial.newPvKw)
+        : [];
     const checked = await Promise.all(
       contingencies.map((each) =>
         withFallback(
@@ -192,7 +207,7 @@ export function judge(
         .sort((a, b) => Number(a.holds) - Number(b.holds) || b.peakLoading - a.peakLoading)[0];
     const [firm, redundancy] = [worst("firm"), worst("redundancy")];
     const breaches = [...own, ...checked.flatMap((each) => each.breaches), ...checkFaultCurrent(site, candidate)];
-    const holdsSoFar = (): boolean => breaches.every(({ limit }) => limit === "meanLoading");
+    const holdsSoFar = (): boolean => !isOutpriced && breaches.every(({ limit }) => limit === "meanLoading");
     if (faded && controller !== "static" && holdsSoFar()) {
       const rating = ratingOf(candidate, limits);
       const worn = await withFallback(candidate, "fade", controller, (by) => checkFade(context, faded, rating, by));
@@ -204,20 +219,12 @@ export function judge(
       );
       breaches.push(...grown.breaches);
     }
-    // `static` is the site without flexibility, which buys no battery.
-    const batteries =
-      controller === "static"
-        ? []
-        : resourcesOf(site).flatMap(({ wear }, r) => wear?.(trace.resourceKw[r], finance) ?? []);
     advance(candidate, controller, 1);
     const result = {
-      feasible: breaches.length === 0,
+      feasible: breaches.length === 0 && !isOutpriced,
       reasons: breaches.map(({ reason }) => reason),
       brokenLimits: [...new Set(breaches.map(({ limit }) => limit))],
-      totalCost: batteries.reduce(
-        (total, { annualisedCost }) => total + annualisedCost,
-        figures.operatingCost + candidate.annualisedInvestment + annualisedPurchases(purchases, controller),
-      ),
+      totalCost,
       ...figures,
       batteries,
       ...(firm && { firm }),

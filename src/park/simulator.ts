@@ -4,6 +4,7 @@ import { Heat } from "./heat.js";
 import { loadingAt, type Rating } from "./rating.js";
 import { initialStates, KINDS, resourcesOf, type SiteResource } from "./resources/kinds.js";
 import type { Site } from "./site.js";
+import type { SiteMemo } from "./site-memo.js";
 import { billsOf, type MonthlyBill } from "./tariff/bill.js";
 import { netLoadKw, spillableKw } from "./window.js";
 
@@ -62,6 +63,8 @@ export class Simulator {
   constructor(
     readonly site: Site,
     readonly rating: Rating,
+    /** For controllers, where the site does not change during the run. */
+    readonly memo?: SiteMemo,
   ) {
     const series = (): Float64Array => new Float64Array(site.data.steps);
     this.resources = resourcesOf(site);

@@ -13,6 +13,7 @@ import { type Corrections, type Policy, runPolicy } from "./learning/policy.js";
 import type { Rating } from "./rating.js";
 import { type Controller, Simulator, type Trace } from "./simulator.js";
 import type { Site } from "./site.js";
+import { memoOf } from "./site-memo.js";
 
 export interface OperateInput extends ForesightOptions {
   readonly site: Site;
@@ -58,7 +59,8 @@ async function dispatch(
     const found = await withSolver(await loadHighs(), (solver) => optimalDispatch(solver, site, rating, input, tick));
     return { ...found, integerGap: found.integerGap / site.years };
   }
-  const simulator = new Simulator(site, rating);
+  const plansPeaks = controller !== "static" && site.demandScale > 0 && site.resources.length > 0;
+  const simulator = new Simulator(site, rating, plansPeaks ? memoOf(site) : undefined);
   if (controller === "static") simulator.run({ decide: (action) => decideStatic(simulator, action) });
   else if (controller === "mpc") {
     const history = ownHistory(site);

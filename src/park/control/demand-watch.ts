@@ -36,7 +36,7 @@ export class DemandWatch {
 
   /** Renews the aims as a month begins and every few days, or daily while the past is short. */
   observe(): void {
-    const { site, resources, t } = this.simulator;
+    const { site, resources, memo, t } = this.simulator;
     if (t === 0 || site.data.hoursLeftInDay[t - 1] > 0) return;
     this.readRatchets();
     this.recordDay();
@@ -44,9 +44,11 @@ export class DemandWatch {
     const day = Math.round((t * site.data.hours[t]) / 24);
     if (day > RENEWAL_DAYS && day % RENEWAL_DAYS > 0 && site.data.month[t] === site.data.month[t - 1]) return;
     for (const c of site.billing.demand.keys()) {
-      const aimKw = demandLevelKw(site, resources, c, t);
-      this.aimsKw[c] = Math.max(aimKw, deferrableLevelKw(site, resources, c, t));
-      if (!this.levels) this.certainKw[c] = Math.min(aimKw, certainPeakKw(site, resources, c, t));
+      const levelKw = (name: string, find: typeof demandLevelKw): number =>
+        memo?.number(`${name} ${c} ${t}`, () => find(site, resources, c, t)) ?? find(site, resources, c, t);
+      const aimKw = levelKw("aim", demandLevelKw);
+      this.aimsKw[c] = Math.max(aimKw, levelKw("deferrable", deferrableLevelKw));
+      if (!this.levels) this.certainKw[c] = Math.min(aimKw, levelKw("certain", certainPeakKw));
     }
   }
 
@@ -109,14 +111,21 @@ export class DemandWatch {
     return lowestKw;
   }
 
+  /** Whether step `t` has the same ceiling as the one before, because the same charges and month apply. */
+  private isAsBefore(t: number): boolean {
+    const { demandMask, month } = this.simulator.site.data;
+    return demandMask[t] === demandMask[t - 1] && month[t] === month[t - 1];
+  }
+
   /** The ceiling at each hour of the day, over the next 24 hours. */
   ceilingsByHour(): Float64Array {
     const { site, t: now } = this.simulator;
     const ceilingsKw = new Float64Array(24).fill(Infinity);
     const end = Math.min(site.data.steps, now + 24 / site.data.hours[now]);
-    for (let t = now; t < end; t++) {
+    for (let t = now, ceilingKw = 0; t < end; t++) {
+      if (t === now || !this.isAsBefore(t)) ceilingKw = this.ceilingKw(t);
       const hour = hourOfDay(site, t);
-      ceilingsKw[hour] = Math.min(ceilingsKw[hour], this.ceilingKw(t));
+      ceilingsKw[hour] = Math.min(ceilingsKw[hour], ceilingKw);
     }
     return ceilingsKw;
   }

@@ -60,7 +60,7 @@ class Channel {
     let usual = 0;
     for (let i = from; i < to; i++) usual += this.baselineAt(cells[i], i);
     const persistence = this.variance > 0 ? clamp(this.covariance / this.variance, 0, 1) : 0;
-    return usual / (to - from) + this.departure * persistence ** leadHours;
+    return usual / (to - from) + (this.departure === 0 ? 0 : this.departure * persistence ** leadHours);
   }
 }
 

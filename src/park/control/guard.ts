@@ -119,6 +119,14 @@ export class Guard {
     if (ceilingsKw) this.demandReserve?.update((hour) => ceilingsKw[hour], 1);
   }
 
+  /** Whether the reserves fix every resource's power in this step, whatever a controller asks for. */
+  leavesNoChoice(): boolean {
+    if (!this.isLimitAtRisk) return false;
+    this.ranges.update();
+    const { low, high } = this.ranges.safe;
+    return low.every((kw, r) => kw === high[r]);
+  }
+
   /** A power at which resource `r` can run: one between off and its minimum goes to whichever of them `range` allows, else the preferred. */
   private runnable(r: number, kw: number, range: Range, prefersOff: boolean): number {
     const { switching } = this.simulator.resources[r];

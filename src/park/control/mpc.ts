@@ -125,10 +125,8 @@ export class MpcController {
   /** Resource `r`'s power in the plan's step that holds step `t`, or in its last. */
   private scheduledKw(r: number, t: number): number {
     const { problem, values, window } = this.plan as Plan;
-    const k = Math.max(
-      0,
-      window.edges.findLastIndex((edge, k) => edge <= t && k < window.steps),
-    );
+    let k = 0;
+    while (k + 1 < window.steps && window.edges[k + 1] <= t) k++;
     return evaluate(problem.resources[r].power, values, k);
   }
 

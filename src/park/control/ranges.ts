@@ -86,13 +86,17 @@ export class Ranges {
   /** Narrows `wide` into `narrow`, as far as it allows, so that each resource ends the step above its floor. */
   private keep(reserve: Reserve | undefined, wide: Range, narrow: Range): void {
     const { site, resources, states, t } = this.simulator;
-    narrow.low.set(wide.low);
-    narrow.high.set(wide.high);
+    for (let r = 0; r < resources.length; r++) {
+      narrow.low[r] = wide.low[r];
+      narrow.high[r] = wide.high[r];
+    }
     if (!reserve) return;
     reserve.floorsAt(hourOfDay(site, t), netLoadKw(site.data, t), this.floors);
     for (let r = 0; r < resources.length; r++) {
       const { reservoir } = resources[r];
-      const [floor, low, high] = [this.floors[r], wide.low[r], wide.high[r]];
+      const floor = this.floors[r];
+      const low = wide.low[r];
+      const high = wide.high[r];
       if (reservoir) narrow.high[r] = clamp(reservoir.kwToReach(states[r][0], floor, site.data.hours[t]), low, high);
       else narrow.low[r] = clamp(floor, low, high);
     }

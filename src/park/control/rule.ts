@@ -11,11 +11,18 @@ export function surplusPrice({ exportLimitKw, spillCostPerKwh }: Site, sellPrice
   return exportLimitKw > 0 ? Math.max(sellPrice, -spillCostPerKwh) : -spillCostPerKwh;
 }
 
+/** Whether `spillByPrice` may spill in step `t`. */
+export function spillPays({ data, spillCostPerKwh }: Site, t: number): boolean {
+  return Math.min(data.buyPrice[t], data.sellPrice[t]) < -spillCostPerKwh && spillableKw(data, t) > 0;
+}
+
 /** Spills where a kWh bought or sold is worth less than the penalty on spilling it. */
 export function spillByPrice({ site, t }: Simulator, action: Action): void {
   const { data, spillCostPerKwh } = site;
+  action.spillKw = 0;
+  if (!spillPays(site, t)) return;
   const gridKw = action.resourceKw.reduce((kw, given) => kw - given, netLoadKw(data, t));
-  const wantedKw = data.buyPrice[t] < -spillCostPerKwh ? Infinity : data.sellPrice[t] < -spillCostPerKwh ? -gridKw : 0;
+  const wantedKw = data.buyPrice[t] < -spillCostPerKwh ? Infinity : -gridKw;
   action.spillKw = clamp(wantedKw, 0, spillableKw(data, t));
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Tick } from "../../core/context.js";
 import { clusters, fixAndOptimise, Subproblems } from "../../numerics/subproblem.js";
 import type { Commitment } from "../resources/resource.js";
@@ -51,12 +52,19 @@ export function commit(
 ): Solved {
   const units = unitsOf(problem);
   if (units.length === 0) return relaxed;
-  const rounded = (threshold: number): Solved => {
-    fixStatuses(problem, (unit) => unit.repair(Array.from(statusIn(relaxed.values, unit), (on) => on > threshold)));
-    return solver.solve(problem.lp, relaxed.basis);
-  };
   const isWhole = fractionalSteps(units, window, relaxed.values).length === 0;
-  const [best] = isWhole ? [relaxed] : THRESHOLDS[roundings].map(rounded).sort((a, b) => a.objective - b.objective);
+  let best = relaxed;
+  let last: ArrayLike<number>[] = [];
+  for (const threshold of isWhole ? [] : THRESHOLDS[roundings]) {
+    const statuses = units.map((unit) =>
+      unit.repair(Array.from(statusIn(relaxed.values, unit), (on) => on > threshold)),
+    );
+    if (isDeepStrictEqual(statuses, last)) break;
+    last = statuses;
+    fixStatuses(problem, (unit) => statuses[units.indexOf(unit)]);
+    const rounded = solver.solve(problem.lp, relaxed.basis);
+    if (best === relaxed || rounded.objective < best.objective) best = rounded;
+  }
   fixAt(problem, best.values);
   return best;
 }

@@ -1,5 +1,5 @@
 import { partOf, type Tick } from "../../core/context.js";
-import { fixToZero, type ZeroFixing } from "../../numerics/complementarity.js";
+import { fixToZero } from "../../numerics/complementarity.js";
 import { LinearProgram } from "../../numerics/linear-program.js";
 import type { Basis } from "../../numerics/lp-solver.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
@@ -9,7 +9,7 @@ import type { Site } from "../site.js";
 import { sliceWindow, type Window } from "../window.js";
 import { commit, commitByBranching } from "./commitment.js";
 import { addHeat, type HeatTerms } from "./heat-block.js";
-import { type OneWay, runOneWay } from "./one-way.js";
+import { type Directions, type OneWay, type OneWayOptions, runOneWay } from "./one-way.js";
 import { peakBoundsKw, withClearance } from "./peak-bounds.js";
 import { type DispatchProblem, dispatchProblem, readAction } from "./problem.js";
 import type { DispatchSolver, Solved } from "./solver.js";
@@ -25,6 +25,8 @@ export interface ForesightStart {
   readonly bases: readonly Basis[];
   /** Under ratchets: for each demand charge, the peaks that the other spans' months are taken to have. */
   readonly assumedKw: readonly Float64Array[];
+  /** For each span. */
+  readonly directions: readonly Directions[];
 }
 
 export interface ForesightOptions {
@@ -43,7 +45,6 @@ export interface Pass extends ForesightStart {
   readonly integerGap: number;
   /** For each demand charge and month, what one more kW of the assumed billed demand would save in the spans. */
   readonly floorSavings: readonly Float64Array[];
-  readonly closed: readonly (readonly ZeroFixing[])[];
   /** Whether the program itself could not hold the hot spot. */
   readonly overheats: boolean;
 }
@@ -61,7 +62,7 @@ async function settle(
   problem: DispatchProblem,
   window: Window,
   relaxed: Solved,
-  thorough: boolean,
+  { thorough, earlier }: OneWayOptions,
   dataSteps: number,
   tick: Tick,
 ): Promise<OneWay> {
@@ -70,6 +71,8 @@ async function settle(
     ? { lower: lp.lower.slice(), upper: lp.upper.slice() }
     : undefined;
   const isLong = dataSteps > MAX_BRANCHED_STEPS;
+  // Earlier directions belong to another commitment.
+  const options = { thorough, earlier: free ? undefined : earlier };
   const round = async (start: Solved, tick: Tick): Promise<OneWay> => {
     const committing = free ? 0.9 : 0;
     await tick(0);
@@ -77,7 +80,7 @@ async function settle(
       thorough && !isLong
         ? await commitByBranching(solver, problem, window, start, partOf(tick, 0, committing))
         : commit(solver, problem, window, start, isLong ? "once" : "twice");
-    return runOneWay(solver, problem, window, committed, thorough, partOf(tick, committing, 1));
+    return runOneWay(solver, problem, window, committed, options, partOf(tick, committing, 1));
   };
   const first = await round(relaxed, partOf(tick, 0, 0.9));
   if (!free) return first;
@@ -127,7 +130,7 @@ export async function foresightPass(
     integerGap: 0,
     floorSavings: zeros(),
     bases: [] as Basis[],
-    closed: [] as ZeroFixing[][],
+    directions: [] as Directions[],
     overheats: false,
   };
 
@@ -139,7 +142,7 @@ export async function foresightPass(
     let start = options.start?.bases[s];
     let excess: readonly number[] = [];
     if (heated) {
-      for (const closure of heated.cheapest.closed[s]) fixToZero(lp, closure);
+      for (const closure of heated.cheapest.directions[s].closed) fixToZero(lp, closure);
       const heat = addHeat(problem, simulator, window, heated.terms);
       start = heated.last?.bases[s] ?? extendedBasis(heated.cheapest.bases[s], lp, heat.defined);
       excess = heat.excess;
@@ -158,14 +161,14 @@ export async function foresightPass(
       problem,
       window,
       relaxed,
-      !heated,
+      { thorough: !heated, earlier: options.start?.directions[s] },
       site.data.steps,
       partOf(tick, (0.9 * from + 0.1 * to) / site.data.steps, to / site.data.steps),
     );
     pass.integerGap += (Math.max(0, objective - bound) * (to - from)) / window.steps;
     simulator.run({ decide: (action) => readAction(problem, values, simulator.t - from, action) }, to);
     pass.bases.push(basis);
-    pass.closed.push(closed);
+    pass.directions.push({ closed, variables: lp.cost.length, gap: objective - bound });
     pass.overheats ||= excess.some((variable) => values[variable] > 1e-6);
     await tick(to / site.data.steps);
   }

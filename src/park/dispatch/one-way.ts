@@ -1,4 +1,4 @@
-import type { Tick } from "../../core/context.js";
+import { partOf, type Tick } from "../../core/context.js";
 import {
   addConvexHull,
   type ComplementaryPair,
@@ -9,11 +9,12 @@ import {
   violatesComplementarity,
   type ZeroFixing,
 } from "../../numerics/complementarity.js";
+import type { LinearProgram } from "../../numerics/linear-program.js";
 import { clusters, Subproblems } from "../../numerics/subproblem.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
 import type { Window } from "../window.js";
 import type { DispatchProblem } from "./problem.js";
-import type { DispatchSolver, Solved } from "./solver.js";
+import { type DispatchSolver, RELATIVE_GAP, type Solved } from "./solver.js";
 
 /** Violations this close together are resolved as one, and the schedule may change this far around them. */
 const NEIGHBOURHOOD_HOURS = 6;
@@ -29,6 +30,19 @@ interface Choice {
 export interface OneWay extends Solved {
   readonly closed: ZeroFixing[];
   readonly bound: number;
+}
+
+/** The directions that were chosen for a similar program of so many `variables`, and their cost above its bound. */
+export interface Directions {
+  readonly closed: readonly ZeroFixing[];
+  readonly variables: number;
+  readonly gap: number;
+}
+
+export interface OneWayOptions {
+  /** Whether directions may be chosen by branch and bound. */
+  readonly thorough: boolean;
+  readonly earlier?: Directions;
 }
 
 function violationsIn(pairs: readonly ComplementaryPair[], values: Float64Array, from: number, to: number): Choice[] {
@@ -67,52 +81,75 @@ async function branch(
   return all;
 }
 
+/** Fixes the `found` choices by rounding, and any that then turn up, on top of those that are `closed` already. */
+async function round(
+  solver: DispatchSolver,
+  lp: LinearProgram,
+  pairs: readonly ComplementaryPair[],
+  steps: number,
+  start: { solved: Solved; found: readonly Choice[]; closed: readonly ZeroFixing[] },
+  tick: Tick,
+): Promise<Solved & { closed: ZeroFixing[] }> {
+  const closed = [...start.closed];
+  let { solved, found } = start;
+  for (const fixing of closed) fixToZero(lp, fixing);
+  do {
+    await tick(1);
+    for (const pair of pairs) {
+      const own = [...new Set(found.flatMap((choice) => (choice.pair === pair ? choice.t : [])))].sort((a, b) => a - b);
+      for (const fixing of sumUpRounding(lp, pair, solved.values, own)) {
+        fixToZero(lp, fixing);
+        closed.push(fixing);
+      }
+    }
+    do solved = solver.solve(lp, solved.basis);
+    while (reverseUnused(lp, closed, solved.values));
+    found = violationsIn(pairs, solved.values, 0, steps);
+  } while (found.length > 0);
+  return { ...solved, closed };
+}
+
 /**
  * Makes each battery and the grid run one way at a time. A linear program runs both ways where that pays: a battery
  * wastes energy at a negative price or to avoid spilling, and a site buys and sells at once where export earns more
  * than import costs. Limiting such steps to what taking turns could do gives the bound. Directions are chosen by
- * branch and bound, or by rounding that solution, and the whole problem is solved with them fixed.
+ * branch and bound, or by rounding that solution, and the whole problem is solved with them fixed. Branching is
+ * skipped where the `earlier` directions come as close to the bound as they did in their own program.
  */
 export async function runOneWay(
   solver: DispatchSolver,
   problem: DispatchProblem,
   window: Window,
   solved: Solved,
-  thorough: boolean,
+  { thorough, earlier }: OneWayOptions,
   tick: Tick,
 ): Promise<OneWay> {
   const { lp } = problem;
+  const { steps } = window;
   const pairs = [problem.exchange.exclusive, ...problem.resources.flatMap(({ exclusive }) => exclusive ?? [])];
-  const closed: ZeroFixing[] = [];
-  let found = violationsIn(pairs, solved.values, 0, window.steps);
-  if (found.length === 0) return { ...solved, closed, bound: solved.objective };
+  const violated = violationsIn(pairs, solved.values, 0, steps);
+  if (violated.length === 0) return { ...solved, closed: [], bound: solved.objective };
 
   const [variables, rows] = [lp.cost.length, lp.rowLower.length];
-  for (const { pair, t } of found) addConvexHull(lp, pair, t);
+  for (const { pair, t } of violated) addConvexHull(lp, pair, t);
   const tightened = solver.solve(lp, extendedBasis(solved.basis, lp, []));
+  const bound = tightened.objective;
   lp.truncate(variables, rows);
-  const branches = thorough && found.length <= BRANCHED.count + BRANCHED.share * window.steps;
-  let latest = branches ? solved : { ...tightened, basis: solved.basis };
-  if (branches) found = await branch(solver, problem, pairs, window, latest.values, tick);
-  // A step that only its hull row kept one way needs fixing too.
-  else found = [...found, ...violationsIn(pairs, latest.values, 0, window.steps)];
-  while (found.length > 0) {
-    await tick(1);
-    for (const pair of pairs) {
-      const steps = new Set(found.flatMap((choice) => (choice.pair === pair ? choice.t : [])));
-      for (const fixing of sumUpRounding(
-        lp,
-        pair,
-        latest.values,
-        [...steps].sort((a, b) => a - b),
-      )) {
-        fixToZero(lp, fixing);
-        closed.push(fixing);
-      }
-    }
-    do latest = solver.solve(lp, latest.basis);
-    while (reverseUnused(lp, closed, latest.values));
-    found = violationsIn(pairs, latest.values, 0, window.steps);
+  const fix = async (from: Solved, found: Choice[], closed: readonly ZeroFixing[], tick: Tick): Promise<OneWay> => ({
+    ...(await round(solver, lp, pairs, steps, { solved: from, found, closed }, tick)),
+    bound,
+  });
+  if (!thorough || violated.length > BRANCHED.count + BRANCHED.share * steps) {
+    // A step that only its hull row kept one way needs fixing too.
+    const found = [...violated, ...violationsIn(pairs, tightened.values, 0, steps)];
+    return fix({ ...tightened, basis: solved.basis }, found, [], tick);
   }
-  return { ...latest, closed, bound: tightened.objective };
+  if (earlier?.variables === variables && earlier.closed.length > 0) {
+    const [upper, cost] = [lp.upper.slice(), lp.cost.slice()];
+    const reused = await fix(solved, [], earlier.closed, partOf(tick, 0, 0));
+    if (reused.objective - bound <= earlier.gap + RELATIVE_GAP * Math.abs(bound)) return reused;
+    lp.upper.set(upper);
+    lp.cost.set(cost);
+  }
+  return fix(solved, await branch(solver, problem, pairs, window, solved.values, tick), [], tick);
 }

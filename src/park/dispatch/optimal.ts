@@ -117,6 +117,6 @@ export async function optimalDispatch(
     rating.thermal && !isOverloaded
       ? await cooled(cheapest, rating.thermal, (heated) => solve(undefined, heated))
       : cheapest;
-  const start = { bases: cheapest.bases, assumedKw: cheapest.assumedKw };
+  const start = { bases: cheapest.bases, assumedKw: cheapest.assumedKw, directions: cheapest.directions };
   return { simulator, start, integerGap: Math.max(integerGap, cheapest.integerGap) };
 }

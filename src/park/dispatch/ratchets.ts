@@ -87,7 +87,7 @@ export async function withRatchets(first: Pass, solve: (start: ForesightStart) =
   const { site } = first.simulator;
   if (first.bases.length === 1 || site.billing.demand.every(({ spec }) => !spec.ratchet)) return first;
   const reachedKw = withClearance(peaksOf(first));
-  const base = isConsistent(first) ? first : await solve({ bases: first.bases, assumedKw: reachedKw });
+  const base = isConsistent(first) ? first : await solve({ ...first, assumedKw: reachedKw });
   const setters = settersOf(site, base.assumedKw);
   let best = costOf(base) < costOf(first) ? base : first;
   let low = { kw: 0, slope: slopeOf(base, setters) };
@@ -98,7 +98,7 @@ export async function withRatchets(first: Pass, solve: (start: ForesightStart) =
     // A saving that is smaller than the gap of the integer choices could not be told from it.
     if (atStake < Math.max(TOLERANCE * Math.abs(costOf(best)), best.integerGap)) break;
     const kw = low.kw + widthKw * (high ? 0.25 + (0.5 * low.slope) / (low.slope - high.slope) : 1);
-    const pass = await solve({ bases: best.bases, assumedKw: raised(base.assumedKw, setters, kw) });
+    const pass = await solve({ ...best, assumedKw: raised(base.assumedKw, setters, kw) });
     if (costOf(pass) < costOf(best)) best = pass;
     const slope = slopeOf(pass, setters);
     if (slope < 0) low = { kw, slope };

@@ -25,11 +25,13 @@ const WARM = {
  */
 const RETRIES = [{ presolve: "off" }, { presolve: "on" }];
 
+/** Integer choices count as optimal within this share of the objective. */
+export const RELATIVE_GAP = 1e-6;
 /** A limit on nodes, unlike one on time, gives the same answer on every machine. */
-const OWN_BRANCHING = { maxNodes: 100, relativeGap: 1e-6 };
+const OWN_BRANCHING = { maxNodes: 100, relativeGap: RELATIVE_GAP };
 const BRANCHING = {
   mip_max_nodes: 200,
-  mip_rel_gap: OWN_BRANCHING.relativeGap,
+  mip_rel_gap: RELATIVE_GAP,
   mip_allow_restart: false,
   mip_heuristic_effort: 0,
   mip_heuristic_run_feasibility_jump: false,

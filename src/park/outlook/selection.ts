@@ -1,6 +1,7 @@
 import { type Context, counter } from "../../core/context.js";
+import { minimum } from "../../numerics/vectors.js";
 import type { Candidate } from "../candidates.js";
-import { choose, deciding } from "../choice.js";
+import { choose, deciding, NEAR_TIE } from "../choice.js";
 import type { ControllerName } from "../controllers.js";
 import { isRuledOut, judge, type Trial } from "../judge.js";
 import type { CandidateResult, Choice, Lifetime, ParkPlan } from "../result.js";
@@ -43,14 +44,21 @@ export async function overloadOf(
   const quick = ran.filter((name) => name === "static" || name === "rule" || name === recommended?.controller);
   const controllers = quick.length > 0 ? quick : ran;
   const minPeakKw = (await trial.minPeakKw) ?? 0;
+  const slackOf = ({ results }: CandidateResult): ControllerName[] =>
+    controllers.filter((name) => results[name]?.feasible && results[name].peakLoading < 0.999);
+  // A run that costs more than a near-tie with one that stands cannot be chosen, so it needs no checks.
+  const cheapest = minimum(
+    results.flatMap((own) => slackOf(own).flatMap((name) => own.results[name]?.totalCost ?? [])),
+  );
+  const costCeiling = growth ? Infinity : cheapest + NEAR_TIE * Math.abs(cheapest);
   const rerun = await Promise.all(
     results.map(async (own, c) => {
-      const slack = controllers.filter((name) => own.results[name]?.feasible && own.results[name].peakLoading < 0.999);
+      const slack = slackOf(own);
       if (slack.length === controllers.length || minPeakKw > OVERLOAD * own.usableKva) return own;
       if (await isRuledOut(context, relaxed, candidates[c])) return own;
       const results = Object.fromEntries(slack.map((name) => [name, own.results[name]]));
       const known = { candidate: { ...own, results }, traces: {} };
-      return (await judge(context, relaxed, [candidates[c]], controllers, undefined, known))[0].candidate;
+      return (await judge(context, relaxed, [candidates[c]], controllers, undefined, known, costCeiling))[0].candidate;
     }),
   );
   const { nearTies: _, ...selection } = await selectSize(context, relaxed, candidates, rerun, growth);

@@ -1,5 +1,5 @@
 import type { Block, LinearProgram, Term } from "../../numerics/linear-program.js";
-import { scratch } from "../../numerics/scratch.js";
+import { scratch, scratchZeros } from "../../numerics/scratch.js";
 import { perStep } from "../window.js";
 import type { Resource } from "./resource.js";
 
@@ -12,10 +12,14 @@ const INSTANT = 1e-6;
 function recent(block: Block, startHours: Float64Array, hours: number): Term[] {
   const terms: Term[] = [];
   for (let lag = 0; lag < block.count; lag++) {
-    const factor = startHours.map((start, t) =>
-      Number(lag === 0 || (t >= lag && start - startHours[t - lag] < hours - INSTANT)),
-    );
-    if (!factor.includes(1)) break;
+    const factor = scratchZeros(block.count);
+    let isUsed = false;
+    for (let t = lag; t < block.count; t++) {
+      if (lag > 0 && startHours[t] - startHours[t - lag] >= hours - INSTANT) continue;
+      factor[t] = 1;
+      isUsed = true;
+    }
+    if (!isUsed) break;
     terms.push({ block, factor, lag });
   }
   return terms;
@@ -100,7 +104,7 @@ export function withCommitment(running: Resource, switching: CommitmentTerms, st
     addTo(lp, window, state) {
       const [lastKw, heldHours] = state;
       const { steps, hours } = window;
-      const startHours = new Float64Array(steps);
+      const startHours = scratchZeros(steps);
       for (let t = 1; t < steps; t++) startHours[t] = startHours[t - 1] + hours[t - 1];
       const rampHours = scratch(steps, (t) => (t === 0 ? hours[0] : (hours[t - 1] + hours[t]) / 2));
       const rampKw = rampHours.map((span) => Math.min(maxKw, rampKwPerHour * span));

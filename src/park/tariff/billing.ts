@@ -65,14 +65,17 @@ export function appliesIn(spec: DemandSpec, month: BillingMonth): boolean {
 
 /** The billing months whose peaks set a floor under month `m`'s. The year before the data repeats its first. */
 export function lookBackMonths(months: readonly BillingMonth[], ratchet: Floor, m: number): number[] {
-  const sources = ratchet.sameYear
-    ? (monthsByYear(months).find((year) => year.months.includes(m))?.months ?? [])
-    : Array.from({ length: ratchet.lookBackMonths }, (_, back) => m - 1 - back).map((k) =>
-        k >= 0 ? k : months.length >= 12 ? ((k % 12) + 12) % 12 : -1,
-      );
-  return [...new Set(sources)].filter(
-    (k) => k >= 0 && k !== m && (ratchet.months?.includes(monthOfYear(months[k])) ?? true),
-  );
+  const sources: number[] = [];
+  const add = (k: number): void => {
+    if (k !== m && !sources.includes(k) && (ratchet.months?.includes(monthOfYear(months[k])) ?? true)) sources.push(k);
+  };
+  if (ratchet.sameYear)
+    for (const k of monthsByYear(months).find((year) => year.months.includes(m))?.months ?? []) add(k);
+  else {
+    for (let k = m - 1; k >= m - ratchet.lookBackMonths && (k >= 0 || months.length >= 12); k--)
+      add(k >= 0 ? k : ((k % 12) + 12) % 12);
+  }
+  return sources;
 }
 
 /** The ratcheted demand of month `m`: its own peak, or the ratchet's share of another month's. */
@@ -82,8 +85,9 @@ export function billedKw(
   peaksKw: Float64Array,
   m: number,
 ): number {
-  if (!ratchet) return peaksKw[m];
-  return Math.max(peaksKw[m], ...lookBackMonths(months, ratchet, m).map((k) => ratchet.share * peaksKw[k]));
+  let kw = peaksKw[m];
+  if (ratchet) for (const k of lookBackMonths(months, ratchet, m)) kw = Math.max(kw, ratchet.share * peaksKw[k]);
+  return kw;
 }
 
 /** The demand on which month `m` is billed, from metered peaks in the charge's own unit. */

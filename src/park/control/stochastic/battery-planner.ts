@@ -2,10 +2,11 @@ import { clamp } from "../../../numerics/vectors.js";
 import type { Action, Simulator } from "../../simulator.js";
 import { netLoadKw } from "../../window.js";
 import type { Guard } from "../guard.js";
-import { surplusPrice } from "../rule.js";
+import { spillPays, surplusPrice } from "../rule.js";
 import { BatteryPool } from "./battery-pool.js";
 import { EXTENSIONS, type Horizon, horizonFrom, type Planning } from "./horizon.js";
 import type { OtherResources } from "./other-resources.js";
+import type { PeakCost } from "./peak-cost.js";
 import { type History, PeakOutlook } from "./peak-outlook.js";
 import { restOfHour } from "./rest-of-hour.js";
 import { LEVELS, ValueFunction } from "./value-function.js";
@@ -19,12 +20,22 @@ const LIKELY_SCORE = 0.5;
 /** The backup is tried in this many equal parts. */
 const BACKUP_PARTS = 4;
 
+/** A peak that counts the present step. `d` is its axis in the plan, or −1, and `topKw` the most that the plan prices. */
+interface CountedPeak {
+  readonly peak: PeakCost;
+  readonly d: number;
+  readonly levelKw: number;
+  readonly topKw: number;
+}
+
 /** Dispatches a site's batteries under demand charges, by stochastic dynamic programming over the next day. */
 export class BatteryPlanner implements Planning {
   readonly pool: BatteryPool;
   readonly outlook: PeakOutlook;
   private readonly value: ValueFunction;
   private plan?: Horizon;
+  /** The plan whose value function is at hand. */
+  private solved?: Horizon;
   private isRevised = false;
 
   constructor(
@@ -54,36 +65,42 @@ export class BatteryPlanner implements Planning {
     const { site, t } = simulator;
     const { data } = site;
     const h = outlook.hours.of[t];
-    if (!this.plan || (t === outlook.hours.edges[h] && this.isStale(this.plan, h))) {
+    if (!this.plan || (t === outlook.hours.edges[h] && this.isStale(this.plan, h)))
       this.plan = horizonFrom(this, h, guard);
-      value.solve(this.plan.stages, this.plan.axes, this.plan.endPrice);
-    }
-    const { from, stages, peaks, axes } = this.plan;
+    // Behind a small transformer the reserve leaves no choice for most of the year, and such a plan is never solved.
+    if (others.members.length === 0 && !spillPays(site, t) && guard.leavesNoChoice()) return Infinity;
+    const { from, stages, peaks, axes, endPrice } = this.plan;
+    if (this.solved !== this.plan) value.solve(stages, axes, endPrice);
+    this.solved = this.plan;
     value.enter(h - from, restOfHour(this, stages[h - from]));
 
     for (const r of pool.members) action.resourceKw[r] = 0;
     const loadKw = action.resourceKw.reduce((kw, given) => kw - given, netLoadKw(data, t));
-    const counted = outlook.peaks.filter((peak) => peak.pricePerKw > 0 && (data.demandMask[t] >> peak.charges[0]) & 1);
-    const freeKw = Math.min(...counted.map(({ levelKw }) => levelKw));
+    const counted: CountedPeak[] = [];
+    let freeKw = Infinity;
+    for (const peak of outlook.peaks) {
+      if (!(peak.pricePerKw > 0 && (data.demandMask[t] >> peak.charges[0]) & 1)) continue;
+      const { levelKw } = peak;
+      const d = peaks.indexOf(peak);
+      counted.push({ peak, d, levelKw, topKw: d >= 0 ? axes[d].gridKw[axes[d].gridKw.length - 1] : levelKw });
+      freeKw = Math.min(freeKw, levelKw);
+    }
     const backupKw = others.backupKw(t, data.loadKw[t]);
     const premium = Math.max(0, others.backupCostPerKwh - data.buyPrice[t]);
     const { storedKwh, highKw: mostKw } = pool;
     const hours = data.hours[t];
     const sellPrice = surplusPrice(site, data.sellPrice[t]);
-    const reachedKw = peaks.map(({ levelKw }) => levelKw);
-    const peaksKw = [...reachedKw];
+    for (let d = 0; d < peaks.length; d++) value.setPeak(d, peaks[d].levelKw);
     const costOf = (kw: number, backedKw: number): number => {
       const gridKw = loadKw - kw;
       let cost =
         hours *
         (gridKw * (gridKw > 0 ? data.buyPrice[t] : sellPrice) + pool.costPerKwh * Math.abs(kw) + premium * backedKw);
-      for (const peak of counted) {
-        const d = peaks.indexOf(peak);
-        if (d >= 0) peaksKw[d] = Math.max(reachedKw[d], gridKw - backedKw);
-        const topKw = d >= 0 ? axes[d].gridKw[axes[d].gridKw.length - 1] : peak.levelKw;
+      for (const { peak, d, levelKw, topKw } of counted) {
+        if (d >= 0) value.setPeak(d, Math.max(levelKw, gridKw - backedKw));
         if (gridKw - backedKw > topKw) cost += peak.costAt(gridKw - backedKw) - peak.costAt(topKw);
       }
-      return cost + value.at(storedKwh + pool.changeKwh(kw, hours), peaksKw);
+      return cost + value.at(storedKwh + pool.changeKwh(kw, hours));
     };
 
     const lowKw = Math.max(pool.lowKw, Math.min(0, loadKw - Math.min(freeKw, guard.easyKw)));
@@ -94,12 +111,15 @@ export class BatteryPlanner implements Planning {
       const mostBackedKw = clamp(loadKw - kw - freeKw, 0, backupKw);
       for (let part = 0; part <= (mostBackedKw > 0 ? BACKUP_PARTS : 0); part++) {
         const cost = costOf(kw, (mostBackedKw * part) / BACKUP_PARTS);
-        if (cost < best.cost - 1e-9)
-          Object.assign(best, { kw, levelKw: loadKw - kw - (mostBackedKw * part) / BACKUP_PARTS, cost });
+        if (!(cost < best.cost - 1e-9)) continue;
+        best.kw = kw;
+        best.levelKw = loadKw - kw - (mostBackedKw * part) / BACKUP_PARTS;
+        best.cost = cost;
       }
     };
     // The cost is piecewise linear, so the best power lies at a limit or at a kink.
-    const kinks = [0, loadKw, loadKw - freeKw - backupKw, ...counted.map(({ levelKw }) => loadKw - levelKw)];
+    const kinks = [0, loadKw, loadKw - freeKw - backupKw];
+    for (const { levelKw } of counted) kinks.push(loadKw - levelKw);
     for (let e = 0; e < LEVELS; e++)
       kinks.push(pool.kwToChange((e * pool.capacityKwh) / (LEVELS - 1) - storedKwh, hours));
     if (loadKw > freeKw)

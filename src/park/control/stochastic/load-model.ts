@@ -1,4 +1,5 @@
 import { OnlineRidge } from "../../../numerics/online-ridge.js";
+import { scratch } from "../../../numerics/scratch.js";
 import { netLoadKw } from "../../window.js";
 import { AnalogueDays, KIND_LEAD } from "./analogue-days.js";
 import { type ClockHours, LEADS, SLOTS } from "./clock-hours.js";
@@ -81,12 +82,35 @@ export class LoadModel {
   private renewableKw = 0;
   /** The number of completed hours. */
   private seen = 0;
+  /** If it `records`, the baselines and corrections of each hour's forecast. */
+  readonly record: Float64Array[] = [];
+
+  /** With the `replayed` record of a model that took in the same steps, it does not have to learn the means again. */
+  constructor(
+    private readonly options: { readonly records?: boolean; readonly replayed?: readonly Float64Array[] } = {},
+  ) {}
 
   /** Takes in step `t`. Steps must come in order, but may pass from one site's hours to another's. */
   observe(hours: ClockHours, t: number): void {
     const h = hours.of[t];
     this.errors.largestKw = Math.max(this.errors.largestKw, Math.abs(netLoadKw(hours.site.data, t)));
-    if (t === hours.edges[h]) this.issue(hours, h);
+    if (t !== hours.edges[h]) return;
+    const { records, replayed } = this.options;
+    const { baselineKw, correctionKw } = this.issued;
+    const first = (this.seen % LEADS) * LEADS;
+    if (replayed) {
+      const kw = replayed[this.seen];
+      for (let lead = 0; lead < LEADS; lead++) {
+        baselineKw[first + lead] = kw[lead];
+        correctionKw[first + lead] = kw[LEADS + lead];
+      }
+      return;
+    }
+    this.issue(hours, h);
+    if (records)
+      this.record.push(
+        scratch(2 * LEADS, (i) => (i < LEADS ? baselineKw[first + i] : correctionKw[first + i - LEADS])),
+      );
   }
 
   /** Scores the forecasts of the hour that step `t` ends, if it ends one. */
@@ -105,6 +129,7 @@ export class LoadModel {
     this.lastResidual[slot] = this.residuals[ring];
     this.seen++;
     this.withinHour.add(hours, h, loadKw - renewableKw);
+    if (this.options.replayed) return;
     this.analogues.add(slot, loadKw - renewableKw);
     this.load.add(slot, loadKw);
     this.renewable.add(slot, renewableKw);
@@ -201,7 +226,7 @@ export class LoadModel {
     if (Number.isNaN(errorKw)) return;
     // Huber weights keep holidays and outages from setting the coefficients.
     const weight = Math.min(1, HUBER_LIMIT / this.errors.add(origin, slot, lead, errorKw));
-    if (this.seen - lead < 24) return;
+    if (this.seen - lead < 24 || this.options.replayed) return;
     const pooled = this.pooled[lead];
     if (this.seen < 4 * WEEK || (this.seen + lead) % POOLED_STRIDE === 0)
       pooled.add(issued.features, at * FEATURES, residualKw, weight, PRIORS[lead]);

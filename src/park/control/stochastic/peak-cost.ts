@@ -93,8 +93,8 @@ export class PeakCost {
     const slopes = new Float64Array(POINTS);
     let freeKw = Infinity;
     for (const { pricePerKw, fromKw, share, days } of exposures) {
-      let weekend = 0;
-      for (let day = 1; day <= days; day++) weekend += Number(kindOfDay(today + day * MINUTES_PER_DAY) > 0);
+      let weekend = 2 * Math.floor(Math.max(0, days) / 7);
+      for (let day = 1; day <= days % 7; day++) weekend += Number(kindOfDay(today + day * MINUTES_PER_DAY) > 0);
       const spreadKw = driftKw * Math.sqrt(days / 14);
       const chanceBelow = (kw: number): number => {
         let chance = 0;
@@ -108,6 +108,7 @@ export class PeakCost {
       let sureKw = fromKw;
       for (let i = 1; i < POINTS; i++) {
         const kw = this.firstKw + i * this.spacingKw;
+        if (kw <= fromKw) continue;
         const chance = i === POINTS - 1 ? 1 : chanceBelow(share * (kw - this.spacingKw / 2));
         slopes[i] += pricePerKw * Math.max(LEAST_CHANCE, chance) * clamp((kw - fromKw) / this.spacingKw, 0, 1);
         if (chance < NEGLIGIBLE_CHANCE && days <= 31 && this.days.length >= 7) sureKw = Math.max(sureKw, kw);
@@ -171,6 +172,7 @@ export class PeakCost {
     const chances = new Float64Array(2 * POINTS).fill(1e-9);
     for (const { levelKw, weight } of days)
       addLogistic(chances, weight / total, -levelKw / bandwidthKw, stepKw / bandwidthKw);
-    return chances.map(Math.log);
+    for (let i = 0; i < chances.length; i++) chances[i] = Math.log(chances[i]);
+    return chances;
   }
 }

@@ -47,7 +47,7 @@ function chargeGroups({ billing, data }: Site): number[][] {
 /** What is learned from the load: its forecast for the next day, and the cost of each peak over its billing period. */
 export class PeakOutlook {
   readonly hours: ClockHours;
-  readonly model = new LoadModel();
+  readonly model: LoadModel;
   readonly peaks: readonly PeakCost[];
 
   constructor(
@@ -56,16 +56,19 @@ export class PeakOutlook {
     private readonly others: OtherResources,
     history?: History,
   ) {
+    const { memo } = simulator;
     this.hours = new ClockHours(simulator.site);
+    this.model = new LoadModel({ records: Boolean(memo), replayed: memo?.forecasts });
     this.peaks = chargeGroups(simulator.site).map((charges) => new PeakCost(simulator, charges));
     if (history) this.warmUp(history);
   }
 
   /** Takes in the present step. Returns whether it begins a day. */
   observe(): boolean {
-    const { site, t } = this.simulator;
+    const { site, memo, t } = this.simulator;
     if (t > 0) this.complete(this.hours, t - 1);
     this.model.observe(this.hours, t);
+    if (memo && t + 1 === site.data.steps) memo.forecasts ??= this.model.record;
     if (t > 0 && site.data.hoursLeftInDay[t - 1] > 0) return false;
     for (const peak of this.peaks) peak.update(this.pool.powerKw);
     return true;

@@ -23,8 +23,10 @@ export function restOfHour({ simulator, outlook: { hours, model }, others }: Pla
   const { site, t } = simulator;
   const { data } = site;
   const h = hours.of[t];
-  const [first, end] = [hours.edges[h], hours.edges[h + 1]];
-  const [steps, left] = [end - first, end - t - 1];
+  const first = hours.edges[h];
+  const end = hours.edges[h + 1];
+  const steps = end - first;
+  const left = end - t - 1;
   const plannedKw = others.plannedKw(first);
   let pastKw = 0;
   for (let step = first; step <= t; step++) pastKw += netLoadKw(data, step) - plannedKw;
@@ -37,7 +39,8 @@ export function restOfHour({ simulator, outlook: { hours, model }, others }: Pla
   const widening = steps / (steps - 1);
   const impliedKw = (expectedKw(first) - netLoadKw(data, first)) / (steps - 1);
   const surpriseKw = t === first ? 0 : netLoadKw(data, t) - expectedKw(t) - impliedKw;
-  let [meanKw, buyPrice] = [impliedKw + PERSISTENCE * surpriseKw - plannedKw, 0];
+  let meanKw = impliedKw + PERSISTENCE * surpriseKw - plannedKw;
+  let buyPrice = 0;
   for (let step = t + 1; step < end; step++) {
     meanKw += expectedKw(step) / left;
     buyPrice += data.buyPrice[step] / left;

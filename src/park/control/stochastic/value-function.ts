@@ -137,9 +137,13 @@ export class ValueFunction {
     }
   }
 
-  /** The expected cost from the end of the step that was last entered. `peaksKw` has an entry for each axis. */
-  at(storedKwh: number, peaksKw: ArrayLike<number>): number {
-    for (let d = 0; d < peaksKw.length; d++) this.kernel.setPeak(d, peaksKw[d]);
+  /** Sets the peak on axis `d` for `at`. Each must be set after `enter`. */
+  setPeak(d: number, kw: number): void {
+    this.kernel.setPeak(d, kw);
+  }
+
+  /** The expected cost from the end of the step that was last entered. */
+  at(storedKwh: number): number {
     return this.kernel.lookUp(this.work[0], storedKwh);
   }
 
