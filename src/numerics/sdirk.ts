@@ -78,12 +78,13 @@ export class SdirkIntegrator {
       this.equations.derivatives(x, rates);
       for (let i = 0; i < x.length; i++) correction[placeOf[i]] = known[i] + weight * rates[i] - x[i];
       this.lu.solve(correction);
-      let largest = 0;
+      let hasConverged = true;
       for (let i = 0; i < x.length; i++) {
-        x[i] += correction[placeOf[i]];
-        largest = Math.max(largest, Math.abs(correction[placeOf[i]]));
+        const change = correction[placeOf[i]];
+        x[i] += change;
+        if (!(Math.abs(change) < TOLERANCE)) hasConverged = false;
       }
-      if (largest < TOLERANCE) {
+      if (hasConverged) {
         for (let i = 0; i < x.length; i++) slope[i] = (x[i] - known[i]) / weight;
         return true;
       }

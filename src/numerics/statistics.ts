@@ -1,5 +1,5 @@
 import { bisect } from "./bisect.js";
-import { mean, sum, tabulate } from "./vectors.js";
+import { mean, tabulate } from "./vectors.js";
 
 /** A mean and its two-sided confidence interval. */
 export interface ConfidenceInterval {
@@ -59,14 +59,4 @@ export function movingAverage(values: ArrayLike<number>, window: number): Float6
     total += values[i] - (i >= window ? values[i - window] : 0);
     return total / Math.min(i + 1, window);
   });
-}
-
-/** The smallest value at which the cumulative weight reaches half of the total. NaN without values. */
-export function weightedMedian(values: readonly number[], weights: readonly number[]): number {
-  let rest = sum(weights) / 2;
-  for (const i of [...values.keys()].sort((a, b) => values[a] - values[b])) {
-    rest -= weights[i];
-    if (rest <= 0) return values[i];
-  }
-  return Number.NaN;
 }

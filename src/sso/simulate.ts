@@ -80,7 +80,7 @@ export function* simulation(
   for (; count <= lastStep && !protection && failedAtS === null; count++) {
     if (count % STEPS_PER_YIELD === 0) yield count / lastStep;
     const turn = polar(1, omegaOf(system) * stepS * count);
-    for (const [c, probe] of probes.entries()) columns[c][count] = probe.read(turn);
+    for (let c = 0; c < probes.length; c++) columns[c][count] = probes[c].read(turn);
     let hasChanged = count === eventStep || count === sheddingStep;
     if (count === eventStep && plan.linesOut.length === 0) push(steady, equations, x);
     if (count === sheddingStep) stage.sizes = steady.sizes(start, plan.shedding?.turbines);
@@ -104,7 +104,8 @@ export function* simulation(
       continue;
     }
     let worst = plan.limitPu;
-    for (const [k, { device }] of equations.devices.entries()) {
+    for (let k = 0; k < equations.devices.length; k++) {
+      const { device } = equations.devices[k];
       const away = sub(equations.unitCurrent(k, x), means[k]);
       means[k] = add(means[k], scale(away, stepS / MEAN_TIME_S));
       const swing = abs(away) / (device < converters ? 1 : MACHINE_LIMIT);

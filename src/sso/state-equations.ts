@@ -108,35 +108,45 @@ export class StateEquations {
     [this.places, this.factors] = [Int32Array.from(places), Float64Array.from(factors)];
   }
 
-  /** The current of one unit of `devices[k]` towards the grid. It leaves the unit's derivatives in `own`. */
+  /** The derivatives of one unit of `devices[k]`, and then its current. The next call writes over them. */
+  private unitRates(k: number, x: Float64Array): Float64Array {
+    const { unit, bus, first } = this.devices[k];
+    const { x: own, dx } = this.own[k];
+    for (let j = 0; j < own.length; j++) own[j] = x[first + j];
+    unit.derivatives(own, x[bus], x[bus + 1], dx);
+    return dx;
+  }
+
+  /** The current of one unit of `devices[k]` towards the grid. */
   unitCurrent(k: number, x: Float64Array): Complex {
-    const [{ unit, bus, first }, own] = [this.devices[k], this.own[k]];
-    const order = own.x.length;
-    for (let j = 0; j < order; j++) own.x[j] = x[first + j];
-    unit.derivatives(own.x, x[bus], x[bus + 1], own.dx);
-    return complex(own.dx[order], own.dx[order + 1]);
+    const rates = this.unitRates(k, x);
+    return complex(rates[rates.length - 2], rates[rates.length - 1]);
   }
 
   derivatives(x: Float64Array, dx: Float64Array): void {
-    const { gains, places, factors } = this;
+    const { gains, places, factors, devices, sizes } = this;
     dx.set(this.sources);
     for (let t = 0; t < places.length; t += 2) {
       const row = places[t];
-      const column = places[t + 1];
-      dx[row] += factors[t] * x[column] - factors[t + 1] * x[column + 1];
-      dx[row + 1] += factors[t] * x[column + 1] + factors[t + 1] * x[column];
+      const d = x[places[t + 1]];
+      const q = x[places[t + 1] + 1];
+      const re = factors[t];
+      const im = factors[t + 1];
+      dx[row] += re * d - im * q;
+      dx[row + 1] += re * q + im * d;
     }
-    for (const [k, { device, bus, first }] of this.devices.entries()) {
-      const own = this.own[k];
+    for (let k = 0; k < devices.length; k++) {
+      const { device, bus, first } = devices[k];
+      const order = this.own[k].x.length;
       // A device that is wholly shed is disconnected, and its states stand still.
-      if (this.sizes[device] === 0) {
-        dx.fill(0, first, first + own.x.length);
+      if (sizes[device] === 0) {
+        dx.fill(0, first, first + order);
         continue;
       }
-      const current = this.unitCurrent(k, x);
-      for (let j = 0; j < own.x.length; j++) dx[first + j] = own.dx[j];
-      dx[bus] += this.sizes[device] * current.re;
-      dx[bus + 1] += this.sizes[device] * current.im;
+      const rates = this.unitRates(k, x);
+      for (let j = 0; j < order; j++) dx[first + j] = rates[j];
+      dx[bus] += sizes[device] * rates[order];
+      dx[bus + 1] += sizes[device] * rates[order + 1];
     }
     for (let i = 0; i < gains.length; i++) dx[i] *= gains[i];
   }

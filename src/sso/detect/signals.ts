@@ -31,7 +31,7 @@ const NOMINAL_KV = [
 ];
 
 /** Radians in one unit of an angle. Without a unit it is in degrees, unless it wraps at π. */
-export function radiansPer({ unit, values }: Channel): number {
+function radiansPer({ unit, values }: Channel): number {
   const stated = unitFactor(unit);
   if (stated) return stated;
   const wraps = values.some((value, n) => Math.abs(Math.abs(value - values[n - 1]) - 2 * Math.PI) < 0.3);
