@@ -11,6 +11,7 @@ import { analyseModes } from "../src/sso/modes/analysis.js";
 import { ModeSolver } from "../src/sso/modes/solver.js";
 import { conditionsOf } from "../src/sso/scenarios.js";
 import { reference, referenceData } from "./support/cli.js";
+import { respond } from "./support/matrix-fraction.js";
 import { dfigAt, example, radialSolver, ringStudy } from "./support/sso.js";
 
 const json = (...path) => JSON.parse(readFileSync(reference("oscillation", ...path), "utf8"));
@@ -33,7 +34,7 @@ describe.skipIf(!referenceData)("reference modes", () => {
     );
     const { a, b, c } = linearise(unit, u);
     const response = new Float64Array(8);
-    new MatrixFraction(20).set(a, b, c).evaluate(...wanted.s, response);
+    respond(new MatrixFraction(20).set(a, b, c), ...wanted.s, response);
     expect([...response].map((value) => -value)).toEqual(near(wanted.admittanceDq.flat(2), 5));
   });
 

@@ -12,6 +12,7 @@ import { NodalMatrix } from "../src/sso/modes/nodal-matrix.js";
 import { capacitorsOf, ModeSolver } from "../src/sso/modes/solver.js";
 import { scanImpedance } from "../src/sso/scan.js";
 import { simulate } from "../src/sso/simulate.js";
+import { respond } from "./support/matrix-fraction.js";
 import { dfigAt, example, radialSolver, ringStudy } from "./support/sso.js";
 
 const system = await readSystem(example("study.yaml"));
@@ -179,7 +180,7 @@ describe("a vendor's table of the built-in turbine", () => {
     const [y, { normal }] = [new Float64Array(8), seededRandom(2)];
     const rows = Array.from({ length: 240 }, (_, i) => {
       const hz = i < 200 ? 0.5 + i / 2 : 100 * 1.08 ** (i - 199);
-      fraction.evaluate(0, 2 * Math.PI * hz, y);
+      respond(fraction, 0, 2 * Math.PI * hz, y);
       return [hz, ...y.map((value) => -value * (1 + noise * normal()))].join();
     });
     const header = "f_dq_hz,ydd_re,ydd_im,ydq_re,ydq_im,yqd_re,yqd_im,yqq_re,yqq_im";

@@ -12,6 +12,7 @@ import { measure } from "../src/sso/shedding/measurement.js";
 import { rasTask } from "../src/sso/shedding/ras.js";
 import { RawLoop, rawDataDissent } from "../src/sso/vendor/nyquist.js";
 import { passivityOf } from "../src/sso/vendor/passivity.js";
+import { respond } from "./support/matrix-fraction.js";
 import { ringStudy, twoLines } from "./support/sso.js";
 
 const OUT = { linesOut: ["short"] };
@@ -26,7 +27,7 @@ async function scanOf(study, changes, d = 0) {
   const { order, a, b, c } = linearise(solver.unit(aligned, d), aligned.voltages[solver.deviceBuses[d]]);
   const [fraction, y] = [new MatrixFraction(order).set(a, b, c), new Float64Array(8)];
   return HERTZ.map((hz) => {
-    fraction.evaluate(0, 2 * Math.PI * hz, y);
+    respond(fraction, 0, 2 * Math.PI * hz, y);
     return Array.from(y, (value) => -value);
   });
 }

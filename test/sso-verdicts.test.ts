@@ -15,6 +15,7 @@ import { analyseModes } from "../src/sso/modes/analysis.js";
 import { ModeSolver } from "../src/sso/modes/solver.js";
 import { conditionsOf } from "../src/sso/scenarios.js";
 import { scratch } from "./support/cli.js";
+import { respond } from "./support/matrix-fraction.js";
 import { dfigAt, GRID, radialSolver, ringStudy, twoLines } from "./support/sso.js";
 
 const ONE = { workers: 1 };
@@ -167,7 +168,7 @@ describe("a vendor's table", () => {
     const [fraction, y, { normal }] = [new MatrixFraction(20).set(a, b, c), new Float64Array(8), seededRandom(4)];
     const rows = Array.from({ length: 70 }, (_, i) => {
       const hz = from * (to / from) ** (i / 69);
-      fraction.evaluate(0, 2 * Math.PI * hz, y);
+      respond(fraction, 0, 2 * Math.PI * hz, y);
       return [hz, ...y.map((value, k) => -value * (k >= 2 && k < 6 ? sign : 1) * (1 + noise * normal()))].join();
     });
     const csv = ["f_dq_hz,ydd_re,ydd_im,ydq_re,ydq_im,yqd_re,yqd_im,yqq_re,yqq_im", ...rows].join("\n");

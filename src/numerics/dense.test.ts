@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { EigenvalueDecomposition, Matrix, solve } from "ml-matrix";
 import { expect, test } from "vitest";
+import { respond } from "../../test/support/matrix-fraction.js";
 import { abs, add, complex, conj, div, mul, sqrt, sub } from "./complex.js";
 import { eigenvalues } from "./eigenvalues.js";
 import { leastSquares } from "./least-squares.js";
@@ -61,7 +62,7 @@ test("a matrix fraction gives C(sI − A)⁻¹B and its stability, also when the
       const [b, c] = [tabulate(2 * n, draw), tabulate(2 * n, random.normal)];
       const fraction = new MatrixFraction(n).set(a, b, c);
       const response = new Float64Array(8);
-      fraction.evaluate(0.5, 2, response);
+      respond(fraction, 0.5, 2, response);
       // The complex solve, as a real one of twice the size.
       const real = Matrix.eye(n)
         .mul(0.5)

@@ -11,7 +11,6 @@ export const MAX_TERMS = MAX_ORDER + 1;
 const memory = new WebAssembly.Memory({ initial: 2 });
 const kernels = new WebAssembly.Instance(code, { env: { memory } }).exports as {
   reduce(order: number): number;
-  respond(coefficients: number, terms: number, re: number, im: number, out: number): void;
 };
 const heap = new Float64Array(memory.buffer);
 const integers = new Int32Array(memory.buffer);
@@ -67,6 +66,16 @@ export class MatrixFraction {
     return this;
   }
 
+  /** Makes it a controllable system whose D has both columns of `degree`. The caller fills the coefficients that it returns. */
+  resetToDegree(degree: number): Float64Array {
+    this.degrees.fill(degree);
+    this.controllable = 2 * degree;
+    this.terms = degree + 1;
+    if (this.coefficients.length !== 8 * this.terms) this.coefficients = new Float64Array(8 * this.terms);
+    this.renew();
+    return this.coefficients;
+  }
+
   /** Gives it a new revision, so that whoever keeps copies of coefficients looks at it again. */
   renew(): void {
     this.revision = ++latestRevision;
@@ -87,12 +96,5 @@ export class MatrixFraction {
       for (let j = k + 2; j < controllable; j += 2) d[j] -= ratio * d[j + 1];
     }
     return true;
-  }
-
-  /** Writes the 2 × 2 response at `re` + j`im` into `out`: row by row, each entry as its real and imaginary part. */
-  evaluate(re: number, im: number, out: Float64Array): void {
-    heap.set(this.coefficients, 8);
-    kernels.respond(64, this.terms, re, im, 0);
-    for (let k = 0; k < 8; k++) out[k] = heap[(k & 4) + ((k & 1) << 1) + ((k & 2) >> 1)];
   }
 }

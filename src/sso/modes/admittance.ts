@@ -27,6 +27,8 @@ interface Linearisation {
   readonly fraction: MatrixFraction;
   /** Its poles are moved right by the margin of damping, so that one test of stability covers that margin too. */
   readonly shifted: StateSpace;
+  /** While the fraction is an interpolated one, `shifted` is out of date, and this gives the unit for it. */
+  pending: (() => { unit: Unit; u: Complex }) | undefined;
   key: object | undefined;
   poles: Complex[] | undefined;
   isDamped: boolean | undefined;
@@ -35,6 +37,7 @@ interface Linearisation {
 const emptyLinearisation = (order: number): Linearisation => ({
   fraction: new MatrixFraction(order),
   shifted: emptyModel(order),
+  pending: undefined,
   key: undefined,
   poles: undefined,
   isDamped: undefined,
@@ -58,11 +61,25 @@ export class DeviceAdmittance {
   /** Takes the device at a new operating point, which `recall` can find by `key`. */
   set(unit: Unit, u: Complex, key?: object): void {
     const { current } = this;
-    const { order, a, b, c } = linearise(unit, u, unit.state, current.shifted);
-    for (let i = 0; i < order; i++) a[i * order + i] -= DAMPED_SIGMA;
+    const { a, b, c } = this.linearised(unit, u);
     current.fraction.set(a, b, c);
     current.poles = current.isDamped = undefined;
     current.key = key;
+  }
+
+  /** The same, once `fraction` has been written from outside. The unit is asked for only if its poles are. */
+  adopt(pending: Linearisation["pending"], key: object): void {
+    const { current } = this;
+    current.pending = pending;
+    current.poles = current.isDamped = undefined;
+    current.key = key;
+  }
+
+  private linearised(unit: Unit, u: Complex): StateSpace {
+    const shifted = linearise(unit, u, unit.state, this.current.shifted);
+    for (let i = 0; i < shifted.order; i++) shifted.a[i * shifted.order + i] -= DAMPED_SIGMA;
+    this.current.pending = undefined;
+    return shifted;
   }
 
   /**
@@ -81,6 +98,8 @@ export class DeviceAdmittance {
   /** The unit's modes on a bus of fixed voltage, with each conjugate pair once. */
   poles(): Complex[] {
     const { current } = this;
+    const pending = current.pending?.();
+    if (pending) this.linearised(pending.unit, pending.u);
     current.poles ??= eigenvalues(current.shifted.a, current.shifted.order)
       .filter(({ im }) => im >= 0)
       .map(({ re, im }) => complex(re + DAMPED_SIGMA, im));

@@ -10,6 +10,7 @@ import { omegaOf, type System } from "../system.js";
 import { DeviceAdmittance, type Survey } from "./admittance.js";
 import { Characteristic } from "./characteristic.js";
 import { stations } from "./contour.js";
+import { InterpolatedUnit } from "./interpolated-units.js";
 import {
   DAMPED_SIGMA,
   GROWING_SIGMA,
@@ -63,15 +64,19 @@ export class ModeSolver extends SteadyState {
   readonly admittances: readonly DeviceAdmittance[];
   private readonly surveys: readonly Survey[];
 
-  constructor(system: System) {
+  private readonly interpolated: readonly (InterpolatedUnit | undefined)[];
+
+  /** With `repeatsInputs`, most cases share a few winds and powers, so the units' admittances are worth interpolating. */
+  constructor(system: System, { repeatsInputs = false } = {}) {
     super(system);
     const omega0 = omegaOf(system);
     this.omega0 = omega0;
     this.band = [2 * Math.PI * LOWEST_HZ, 2 * Math.PI * Math.max(system.bandHz[1], system.gridHz - 2)];
     this.admittances = this.devices.map(({ states }) => new DeviceAdmittance(states.length));
     const surveys = new Map<string, Survey>();
+    const keys = this.devices.map(({ kind, parameters }) => kind + JSON.stringify(parameters));
     this.surveys = this.devices.map((device, d) => {
-      const key = device.kind + JSON.stringify(device.parameters);
+      const key = keys[d];
       const cases = (): Parameters<DeviceAdmittance["survey"]>[0] =>
         device.inputs.flatMap((input) =>
           SURVEYED.map(([vm, q]) => {
@@ -82,6 +87,13 @@ export class ModeSolver extends SteadyState {
       const survey = surveys.get(key) ?? this.admittances[d].survey(cases(), this.band, this.limitOf(d));
       surveys.set(key, survey);
       return survey;
+    });
+    const units = new Map<string, InterpolatedUnit>();
+    this.interpolated = this.devices.map((device, d) => {
+      // A unit that rings needs its poles in every case, and so its linearisation.
+      if (!repeatsInputs || device.isMachine || this.surveys[d].rings) return undefined;
+      if (!units.has(keys[d])) units.set(keys[d], new InterpolatedUnit(device, omega0));
+      return units.get(keys[d]);
     });
   }
 
@@ -97,7 +109,10 @@ export class ModeSolver extends SteadyState {
     const sizes = this.sizes(point, units);
     for (let d = 0; d < sizes.length; d++) {
       if (sizes[d] === 0 || this.admittances[d].recall(point)) continue;
-      this.admittances[d].set(this.unit(point, d), point.voltages[this.deviceBuses[d]], point);
+      const [admittance, u] = [this.admittances[d], point.voltages[this.deviceBuses[d]]];
+      if (point.powers[d].im === 0 && this.interpolated[d]?.write(admittance.fraction, point.inputs[d], u))
+        admittance.adopt(() => ({ unit: this.unit(point, d), u }), point);
+      else admittance.set(this.unit(point, d), u, point);
     }
     return { values: point.values, admittances: this.admittances, sizes };
   }

@@ -133,7 +133,7 @@ export const screenTask: Task<OutageBatch, OutageAnswer[]> = {
   name: "sso.screen",
   run(batch: OutageBatch): OutageAnswer[] {
     const { base } = batch.plan;
-    const solver = new ModeSolver(batch.system);
+    const solver = new ModeSolver(batch.system, { repeatsInputs: true });
     const strength = new ShortCircuitNetwork(solver);
     return batch.outages.map(({ linesOut, isBrief }) => {
       const from = { ...base, linesOut: [...base.linesOut, ...linesOut] };
@@ -142,7 +142,7 @@ export const screenTask: Task<OutageBatch, OutageAnswer[]> = {
       }
       const rest = batch.solvesRemainder && remainderOf(solver, from);
       if (!rest) return null;
-      const own = new ModeSolver(rest.system);
+      const own = new ModeSolver(rest.system, { repeatsInputs: true });
       const screened = screenOutage(own, new ShortCircuitNetwork(own), rest.scenario, batch.plan, isBrief);
       return { linesOut, ...screened, lostBuses: rest.lostBuses };
     });

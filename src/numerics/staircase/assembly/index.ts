@@ -6,8 +6,6 @@
 
 import { addScaled } from "./lanes";
 
-export { respond } from "./response";
-
 /** The staircase's two chains alternate, unless the next chain's pivot is smaller than the other's by this factor. */
 const PIVOT_BIAS: f64 = 1e4;
 /** States coupled to the inputs more weakly than this, relative to the largest entry of B, count as uncontrollable. */

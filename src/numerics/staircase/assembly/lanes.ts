@@ -17,6 +17,21 @@ export function swapped(a: v128): v128 {
   return v128.shuffle<f64>(a, a, 1, 0);
 }
 
+/** Of a complex 2 × 2 matrix with its diagonal in one pair and its off-diagonal in another. Both lanes get the result. */
+export function determinantRe(onRe: v128, onIm: v128, offRe: v128, offIm: v128): v128 {
+  return f64x2.sub(
+    productRe(onRe, onIm, swapped(onRe), swapped(onIm)),
+    productRe(offRe, offIm, swapped(offRe), swapped(offIm)),
+  );
+}
+
+export function determinantIm(onRe: v128, onIm: v128, offRe: v128, offIm: v128): v128 {
+  return f64x2.sub(
+    productIm(onRe, onIm, swapped(onRe), swapped(onIm)),
+    productIm(offRe, offIm, swapped(offRe), swapped(offIm)),
+  );
+}
+
 export function firsts(a: v128, b: v128): v128 {
   return v128.shuffle<f64>(a, b, 0, 2);
 }

@@ -5,6 +5,8 @@
 // `block-pattern.ts` describes `rows`, `columns` and `targets`. A lower block lies `lower` bytes after its upper one.
 import {
   addTo,
+  determinantIm,
+  determinantRe,
   firsts,
   norms,
   productIm,
@@ -19,14 +21,8 @@ function invertCoupled(block: usize, pivots: usize): void {
   const onIm = v128.load(block, 16);
   const offRe = v128.load(block, 32);
   const offIm = v128.load(block, 48);
-  const detRe = f64x2.sub(
-    productRe(onRe, onIm, swapped(onRe), swapped(onIm)),
-    productRe(offRe, offIm, swapped(offRe), swapped(offIm)),
-  );
-  const detIm = f64x2.sub(
-    productIm(onRe, onIm, swapped(onRe), swapped(onIm)),
-    productIm(offRe, offIm, swapped(offRe), swapped(offIm)),
-  );
+  const detRe = determinantRe(onRe, onIm, offRe, offIm);
+  const detIm = determinantIm(onRe, onIm, offRe, offIm);
   const perSquares = f64x2.div(f64x2.splat(1), norms(firsts(onRe, detRe), firsts(onIm, detIm)));
   const inverseRe = f64x2.mul(detRe, seconds(perSquares, perSquares));
   const inverseIm = f64x2.neg(f64x2.mul(detIm, seconds(perSquares, perSquares)));

@@ -1,7 +1,7 @@
 // The entries of the nodal matrix at one s. An entry is a block of 64 bytes, as `elimination.ts` describes.
 // `re`, `plus` and `minus` give q = s/ω₀ ± j. The lists are those that `nodal-matrix.ts` writes.
 import { addTo, firsts, norms, productIm, productRe, seconds } from "../../../numerics/staircase/assembly/lanes";
-import { respond } from "../../../numerics/staircase/assembly/response";
+import { respond } from "./response";
 
 function pair(plus: f64, minus: f64): v128 {
   return f64x2.replace_lane(f64x2.splat(plus), 1, minus);

@@ -1,4 +1,13 @@
-import { firsts, norms, productIm, productRe, seconds, swapped } from "./lanes";
+import {
+  determinantIm,
+  determinantRe,
+  firsts,
+  norms,
+  productIm,
+  productRe,
+  seconds,
+  swapped,
+} from "../../../numerics/staircase/assembly/lanes";
 
 /** The next remainder in the division by s² − `twice`·s + `square`. For real coefficients it halves Horner's work. */
 function remainder(coefficient: v128, last: v128, before: v128, twice: v128, square: v128): v128 {
@@ -58,14 +67,8 @@ export function respond(coefficients: usize, terms: usize, re: f64, im: f64, out
   const onIm = firsts(bottomIm, topIm);
   const offRe = seconds(bottomRe, topRe);
   const offIm = seconds(bottomIm, topIm);
-  const detRe = f64x2.sub(
-    productRe(onRe, onIm, swapped(onRe), swapped(onIm)),
-    productRe(offRe, offIm, swapped(offRe), swapped(offIm)),
-  );
-  const detIm = f64x2.sub(
-    productIm(onRe, onIm, swapped(onRe), swapped(onIm)),
-    productIm(offRe, offIm, swapped(offRe), swapped(offIm)),
-  );
+  const detRe = determinantRe(onRe, onIm, offRe, offIm);
+  const detIm = determinantIm(onRe, onIm, offRe, offIm);
   const perSquare = f64x2.div(f64x2.splat(1), norms(detRe, detIm));
   const inverseRe = f64x2.mul(detRe, perSquare);
   const inverseIm = f64x2.neg(f64x2.mul(detIm, perSquare));
