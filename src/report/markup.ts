@@ -11,17 +11,21 @@ export function proseHtml(words: string): string {
 const UNBROKEN = /\b(?:bus [\w.]+(?:-[\w.]+)*|[\w.]+(?:-[\w.]+)+(?: \d\d:\d\d)?)/g;
 const MAX_UNBROKEN_LETTERS = 28;
 
-function cellHtml(cell: string): string {
-  return proseHtml(cell).replace(UNBROKEN, (id) =>
+/** A longer cell keeps a readable width on a narrow screen, and its table scrolls instead. */
+const SHORT_CELL_LETTERS = 32;
+
+function cellHtml(cell: string, numeric?: boolean): string {
+  const html = proseHtml(cell).replace(UNBROKEN, (id) =>
     id.length > MAX_UNBROKEN_LETTERS ? id : `<span class="unbroken">${id}</span>`,
   );
+  return `<td${!numeric && cell.length > SHORT_CELL_LETTERS ? ' class="prose"' : align(numeric)}>${html}</td>`;
 }
 
 const align = (numeric?: boolean): string => (numeric ? ' class="number"' : "");
 
 export function rowsHtml({ columns }: Table, rows: readonly Row[]): string {
   const lines = rows.map(({ cells, tone }) => {
-    const row = cells.map((cell, i) => `<td${align(columns[i].numeric)}>${cellHtml(cell)}</td>`).join("");
+    const row = cells.map((cell, i) => cellHtml(cell, columns[i].numeric)).join("");
     return `<tr${tone ? ` class="${tone}"` : ""}>${row}</tr>`;
   });
   return lines.join("\n");

@@ -111,7 +111,7 @@ export async function assessRequests(
     if (!study || !after?.feasible) {
       const reason = after
         ? "no measure of the study holds every limit with it"
-        : "measures need a study with their prices";
+        : "it does not fit, and only a grid study offers reinforcement";
       results.push({ ...assessed, verdict: "refused", reason: isSupplied ? reason : "its bus has no supply" });
       continue;
     }

@@ -34,10 +34,10 @@ function element<Tag extends keyof HTMLElementTagNameMap>(
 function linkPlaces(body: HTMLTableSectionElement, { columns }: Table): void {
   for (const row of body.rows) {
     for (const [i, cell] of [...row.cells].entries()) {
-      const textContent = cell.textContent ?? "";
-      const onclick = columns[i].numeric ? undefined : locatorOf(columns[i].title, textContent, body);
+      const onclick = columns[i].numeric ? undefined : locatorOf(columns[i].title, cell.textContent ?? "", body);
       const title = "Show on the diagram";
-      if (onclick) cell.replaceChildren(element("button", { className: "place", title, textContent, onclick }));
+      if (onclick)
+        cell.replaceChildren(element("button", { className: "place", title, innerHTML: cell.innerHTML, onclick }));
     }
   }
 }

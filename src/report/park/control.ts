@@ -33,7 +33,7 @@ function savingText({ plan, site }: PlannedPark, focus: Focus): string {
       return captured === undefined ? [] : `${CONTROL_NAMES[name]} ${percent(captured, 0)}`;
     });
     sentences.push(
-      `Perfect foresight would cut the operating cost by ${possible} a year, and ${CONTROL_NAMES[controller]} captures ${percent(result.captured, 0)} of that${others.length > 0 ? ` (${others.join(", ")})` : ""}.`,
+      `At this size, perfect foresight would cut the uncontrolled operating cost by ${possible} a year, and ${CONTROL_NAMES[controller]} captures ${percent(result.captured, 0)} of that${others.length > 0 ? ` (${others.join(", ")})` : ""}.`,
     );
   }
   if (candidate.results.mpc && plansStochastically(site) && ownHistory(site)) {

@@ -18,7 +18,11 @@ const withUnit = (name: string, unit: string): string => (unit ? `${name} (${uni
 export function waveChart({ times }: Recording, { name, unit, values }: Channel): Part {
   const x = { title: "Time (s)", values: [times[0]], min: Math.floor(1000 * times[0]) / 1000 };
   const traces = [waveTrace(name, times, values)];
-  return { kind: "chart", caption: `${name}.`, chart: { type: "xy", x, y: { title: withUnit(name, unit) }, traces } };
+  return {
+    kind: "chart",
+    caption: `The recording of ${name}.`,
+    chart: { type: "xy", x, y: { title: withUnit(name, unit) }, traces },
+  };
 }
 
 function overTime(caption: string, title: string, timesS: readonly number[], traces: Trace[]): Part[] {

@@ -164,7 +164,7 @@ export function screenReport(system: System, screening: Screening, warnings: rea
   const splits = "Single outages that split the grid, solved on the part that remains.";
   const sections = (): Section[] => [
     ...heatSections(screening),
-    { title: "The other outages", parts: ranked("", outages.slice(IN_SUMMARY)) },
+    { title: "The other outages", parts: ranked("Ranked by σ.", outages.slice(IN_SUMMARY)) },
     { title: "Outages that split the grid", parts: ranked(splits, separated) },
     { title: "Cases without a power flow", parts: redispatchTable(screening) },
     modelSection(system),
