@@ -73,7 +73,7 @@ describe.skipIf(!chromiumPath)("files that lead the studio", () => {
     const { page, link, see, upload, ask, result } = await open();
     await upload("park", { "town.yaml": exampleText("networks/town.yaml").replace("mva: 8000, ", "") });
     await page.locator(".network svg").waitFor();
-    await page.getByLabel("Find the hosting capacity").waitFor();
+    await page.getByLabel("Find the hosting capacity", { exact: true }).waitFor();
     expect(await page.locator("main").innerText()).not.toContain("is missing");
     await page.getByLabel("Check N-1").check();
     await page.getByLabel("Restore").check();
