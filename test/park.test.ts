@@ -63,7 +63,7 @@ describe("a faulty study gets file, line, cause and remedy", () => {
     ["kva: 160", "kva: 160, loadLossKw: 2350", /study.yaml:13: .*in kW/],
     ["kva: 160", "kva: 100", /study.yaml:13: Two candidates/],
     ["name: battery", "name: grid", /study.yaml:10: .*taken/],
-    ["kind: park", "kind: grid", /study.yaml:1: `kind`.*must be park/],
+    ["kind: park", "kind: grid", /study.yaml:1: `kind`.*must be park.*which `grid plan`/],
     ["  pv:", "\tpv:", /study.yaml:4: This is not valid YAML/],
     ["meter.csv, column: pv", "other.csv, column: pv", /other.csv: There is no such file/],
     [/tariff:[\s\S]*0\.3 }\n/, "", /`tariff` is missing/],

@@ -24,6 +24,13 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   record: "a set of keys and values",
 };
 
+const FILE_KINDS = new Map([
+  ["park", "a study of a site, which `park plan` takes"],
+  ["grid", "a study of a network's year, which `grid plan` and `grid capacity` take"],
+  ["sso", "an oscillation study, which `sso screen` and `sso modes` take"],
+  ["network", "a network: give it to `grid flow`, or name it under `network` in a study"],
+]);
+
 /** `storage[0].powerKw`. */
 export function keyName(path: KeyPath): string {
   const name = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
@@ -117,10 +124,14 @@ export function explainIssue(issues: readonly Issue[], schema: z.ZodType): Expla
     return { path, problem: `${keyName(path)} ${issue.message}.`, remedy };
   }
   if (issue.input === undefined) return { path, problem: `${keyName(path)} is missing.`, remedy: `Add it.${about}` };
+  const problem = `${keyName(path)} is ${describeValue(issue.input)}, but must be ${expected}.`;
+  // Changing the key would not help where a sound file was given to the wrong command.
+  const other = keyName(path) === "`kind`" && FILE_KINDS.get(String(issue.input));
+  if (other) return { path, problem, remedy: `This file is ${other}.` };
   const hasUnit = typeof issue.input === "string" && /^\W*\d/.test(issue.input) && expected.includes("number");
   return {
     path,
-    problem: `${keyName(path)} is ${describeValue(issue.input)}, but must be ${expected}.`,
+    problem,
     remedy: `${hasUnit ? "Write the bare number with a decimal point, in the key's own unit" : "Correct it"}.${about}`,
   };
 }
