@@ -1,4 +1,4 @@
-import { loadingLimit, type RatingKind, ratingOf } from "../../network/branch-flows.js";
+import { limitMva, loadingLimit, type RatingKind, ratingOf } from "../../network/branch-flows.js";
 import { busIndex } from "../../network/bus-index.js";
 import { type BusId, isInService, type Network } from "../../network/model.js";
 import type { PowerFlow } from "../../network/power-flow.js";
@@ -240,7 +240,7 @@ function angles(network: Network, rating: RatingKind, { maxAngleDeg }: StudyLimi
   const limit = maxAngleDeg * RADIANS_PER_DEGREE;
   return network.branches.flatMap((branch): Monitored[] => {
     const { r, x, xc, shiftRad } = perUnit(network, branch);
-    const current = (ratingOf(branch, rating) * loadingLimit(branch, rating)) / network.baseMva || Infinity;
+    const current = limitMva(branch, rating) / network.baseMva || Infinity;
     if (!isInService(branch) || branch.openAt || Math.hypot(r, x - xc) * current < 0.7 * Math.sin(limit)) return [];
     const [i, j] = [branch.from, branch.to].map((bus) => 2 * busIndex(network, bus));
     const [cos, sin] = [Math.cos(shiftRad), Math.sin(shiftRad)];

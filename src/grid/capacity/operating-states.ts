@@ -1,6 +1,6 @@
 import type { RatingKind } from "../../network/branch-flows.js";
 import { type Outage, takeOut } from "../../network/contingency.js";
-import type { Branch, Network, Shunt } from "../../network/model.js";
+import { type Branch, isInService, type Network, type Shunt } from "../../network/model.js";
 import { PowerFlow } from "../../network/power-flow.js";
 import { type BusSeries, bindSeries } from "../../network/series.js";
 import type { PowerFlowOptions } from "../../network/solver.js";
@@ -216,7 +216,8 @@ export class OperatingStates {
   private setPositions({ branches, shunts }: Positions): void {
     const { flow } = this;
     this.tapped.forEach((k, n) => {
-      if (flow.branches[k].tapChanger?.position !== branches[n].tapChanger?.position) flow.setBranch(k, branches[n]);
+      const position = branches[n].tapChanger?.position ?? 0;
+      if (flow.branches[k].tapChanger?.position !== position && isInService(flow.branches[k])) flow.setTap(k, position);
     });
     this.switched.forEach((k, n) => {
       if (flow.shunts[k].bMvar !== shunts[n].bMvar) flow.setShunt(k, shunts[n]);

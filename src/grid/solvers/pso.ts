@@ -37,7 +37,8 @@ export function swarmPlan(model: SearchModel, budget: number, seed: number): Fou
     for (let d = 0; d < x.length; d++) {
       // One draw holds enough bits for both pulls.
       const draw = random.uniform();
-      const pull = draw * (best[d] - x[d]) + ((draw * 2 ** 24) % 1) * (leader[d] - x[d]);
+      const second = draw * 2 ** 24 - Math.floor(draw * 2 ** 24);
+      const pull = draw * (best[d] - x[d]) + second * (leader[d] - x[d]);
       velocity[d] = clamp(INERTIA * velocity[d] + PULL * pull, -0.5, 0.5);
       x[d] = clamp(x[d] + velocity[d], 0, 1);
     }
