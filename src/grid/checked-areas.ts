@@ -44,10 +44,15 @@ export class CheckedAreas {
   }
 
   /** The full AC check of a plan. */
-  check(plan: Plan, schedules: readonly Operated[], watched: readonly Watch[]): Check {
+  check(
+    plan: Plan,
+    schedules: readonly Operated[],
+    watched: readonly Watch[],
+    onShare?: (share: number) => void,
+  ): Check {
     const { study, bare, last } = this;
     if (plan.length + schedules.length === 0) return bare;
-    const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), bare.intacts]);
+    const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), bare.intacts], onShare);
     const { areas, steps } = check.intact.year;
     if (areas.every(({ branches }) => branches.length * steps <= KEPT_BRANCH_STEPS)) this.last = check.intacts;
     return check;

@@ -35,3 +35,16 @@ export async function pause(context: Context, stage: string, done: number, total
   await new Promise((resolve) => setImmediate(resolve));
   context.signal?.throwIfAborted();
 }
+
+const REPORT_EVERY_MS = 250;
+
+/** Reports, now and then, the share that is done of one long piece of a stage. */
+export function progressIn(context: Context, stage: string, done: number, total: number): (share: number) => void {
+  let last = performance.now();
+  return (share) => {
+    if (performance.now() - last < REPORT_EVERY_MS) return;
+    last = performance.now();
+    context.progress({ stage, done: done + Math.min(1, share), total });
+    context.signal?.throwIfAborted();
+  };
+}

@@ -16,13 +16,14 @@ import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
 import { BlockSolver } from "./operation/block-solver.js";
 import { Surroundings } from "./operation/surroundings.js";
-import { pause } from "./pause.js";
+import { pause, progressIn } from "./pause.js";
 import { learningOf } from "./settings.js";
 import { beamOptions, type SolvedComponents } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
 import { type Checked, dispatched, type Ground, type Limits, priced, type Verification, verify } from "./verify.js";
 import { checkTask, isHeuristic, runSearch, type Search, searchTask } from "./work.js";
 
+const FIRST_STAGE = "Solving the year as the network stands";
 /** The most plans that one search has checked by AC power flow. */
 const MAX_ROUNDS = 8;
 /** One search solves the master at most so many times. Unlike a time, that gives the same plan on every machine. */
@@ -82,7 +83,7 @@ export class Planner implements Ground {
     readonly context: Context,
     readonly solver: BlockSolver,
   ) {
-    this.bare = checkPlan(study, [], []);
+    this.bare = checkPlan(study, [], [], [], [], progressIn(context, FIRST_STAGE, 0, 1));
     this.areas = new CheckedAreas(study, this.bare);
     this.around = new Surroundings(this.bare);
     this.views = viewsOf(this.bare);
@@ -369,7 +370,7 @@ export async function withPlanner<T>(
     ...(study.search.maxSeconds && { time_limit: study.search.maxSeconds }),
   });
   try {
-    await pause(context, "Solving the year as the network stands", 0, 1);
+    await pause(context, FIRST_STAGE, 0, 1);
     return await use(new Planner(study, context, new BlockSolver(solver)));
   } finally {
     solver.dispose();

@@ -9,7 +9,7 @@ import { linearise, viewsOf } from "./model/linearise.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
-import { pause } from "./pause.js";
+import { pause, progressIn } from "./pause.js";
 import { type GridStudy, stepsOf } from "./study.js";
 
 /** A plan with its schedules and its AC check, and its costs by that check. */
@@ -53,6 +53,7 @@ export interface Ground extends Omit<Operating, "measures"> {
   isGivenUp(limit: Limit): boolean;
 }
 
+const STAGE = "Checking a plan by AC power flow";
 /** A plan is dispatched and checked at most so many times. */
 const MAX_PASSES = 7;
 /** Without regulating taps, so many more passes come before the margins grow. */
@@ -162,7 +163,7 @@ export async function verify(
   let [isChronic, wasTight] = [false, false];
   let [best, last]: (Checked | undefined)[] = [];
   for (let pass = 0; pass < MAX_PASSES + settling; pass++) {
-    await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES + settling);
+    await pause(context, STAGE, pass, MAX_PASSES + settling);
     const hasHeld = best !== undefined;
     const isTight: boolean = best !== undefined && best === last && !wasTight && paidFor(ground, best).length > 0;
     wasTight ||= isTight;
@@ -175,9 +176,9 @@ export async function verify(
       conflicting = new Set(missed.conflicting);
       break;
     }
-    await pause(context, "Checking a plan by AC power flow", pass, MAX_PASSES + settling);
+    await pause(context, STAGE, pass, MAX_PASSES + settling);
     const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
-    const check = areas.check(plan, schedules, watched);
+    const check = areas.check(plan, schedules, watched, progressIn(context, STAGE, pass, MAX_PASSES + settling));
     const views = viewsOf(check, limits, pass > 0 && settling > 0).filter(
       ({ limit }) => !(limit.restored && ground.leavesRestoration),
     );

@@ -86,7 +86,7 @@ function addUnsupplied(problems: Problems, relief: Relief, intact: State): void 
 
 /**
  * Checks a plan by AC power flow over every step of the planning year, in each load case. Steps that are the same as in
- * an earlier check of the study are taken from its `intacts`.
+ * an earlier check of the study are taken from its `intacts`. `onShare` hears how far it has come.
  */
 export function checkPlan(
   study: GridStudy,
@@ -94,14 +94,23 @@ export function checkPlan(
   schedules: readonly Operated[],
   watched: readonly Watch[] = [],
   earlier: readonly (readonly State[])[] = [],
+  onShare?: (share: number) => void,
 ): Check {
-  const cases = loadCasesOf(study).map((it, c) => {
+  let done = 0;
+  const loadCases = loadCasesOf(study);
+  // The intact year and the outages each count as half of a load case.
+  const advance = (share: number): void => {
+    done += share / 2 / loadCases.length;
+    onShare?.(done);
+  };
+  const cases = loadCases.map((it, c) => {
     const solved = solveIntact(
       new Year(it, plan, schedules),
       earlier.map((intacts) => intacts[c]),
+      advance,
     );
     for (const { at, isLow, outage } of watched) if (outage === undefined) solved.state.followVoltage(at, isLow);
-    const outages = solveOutages(solved.state.year, solved.state, watched);
+    const outages = solveOutages(solved.state.year, solved.state, watched, advance);
     return { ...solved, name: it.loadCase, outages, states: [solved.state, ...outages.states] };
   });
   const [{ state: intact, lossMwh, lossCost }] = cases;

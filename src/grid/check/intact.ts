@@ -9,6 +9,11 @@ import type { Year } from "./year.js";
 /** A current that comes within this share of its limit is followed, so that a dispatch or growth can be held to it. */
 export const FOLLOWED_FROM = 0.75;
 
+const REPORTED_STEPS = 512;
+
+/** Hears of a further share of some work that has been done. */
+export type Advance = (share: number) => void;
+
 export interface IntactYear {
   readonly state: State;
   readonly lossMwh: number;
@@ -33,13 +38,15 @@ function reverseReadings(state: State, area: AreaFlow, earlier?: EarlierArea): (
  * Solves an area's year, and returns the steps without a solution. A step is taken from the `earlier` year if it has the
  * same injections and starts from the same taps, since it then has the same solution.
  */
-function solveSteps(state: State, area: AreaFlow, earlier?: EarlierArea): number[] {
+function solveSteps(state: State, area: AreaFlow, earlier: EarlierArea | undefined, advance?: Advance): number[] {
   const { year } = state;
   const reverse = reverseReadings(state, area, earlier);
   const failed: number[] = [];
+  const branchShare = area.branches.length / year.network.branches.length / year.steps;
   area.beginYear(year.steps, earlier);
   year.begin(area, earlier);
   for (let t = 0, last = -1; t < year.steps; t++) {
+    if (t % REPORTED_STEPS === 0) advance?.(branchShare * Math.min(REPORTED_STEPS, year.steps - t));
     if (earlier && !earlier.changed[t] && (last < t - 1 || t === 0 || area.hasTapsOf(earlier.area, t - 1))) continue;
     if (last < t - 1) area.restoreTaps(t - 1);
     last = t;
@@ -81,14 +88,14 @@ function readExtremes(state: State, area: AreaFlow): void {
  * Solves every step with all in service. Taps and shunts carry over from step to step. `earlier` are intact states of the
  * same load case under other plans, from which the steps that have not changed are taken.
  */
-export function solveIntact(year: Year, earlier: readonly State[] = []): IntactYear {
+export function solveIntact(year: Year, earlier: readonly State[] = [], advance?: Advance): IntactYear {
   const { study, steps, elements } = year;
   const state = new State(year);
   const failed = new Set<number>();
   let lossMw = 0;
   let lossCost = 0;
   for (const [a, area] of year.areas.entries()) {
-    const unsolved = solveSteps(state, area, earlierArea(year, a, earlier));
+    const unsolved = solveSteps(state, area, earlierArea(year, a, earlier), advance);
     for (const t of unsolved) failed.add(t);
     if (unsolved.length < steps) readExtremes(state, area);
     for (let t = 0; t < steps; t++) {

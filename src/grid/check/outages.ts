@@ -3,7 +3,7 @@ import { sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
 import { extremesOf, magnitudesOf, peakStepOf, stepsAbove } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
-import { FOLLOWED_FROM } from "./intact.js";
+import { type Advance, FOLLOWED_FROM } from "./intact.js";
 import { Restorer, type Separation } from "./restoration.js";
 import { RestoredVoltages } from "./restored-voltages.js";
 import { magnitude, type Reading, State, toleranceOf, type Watch } from "./state.js";
@@ -29,6 +29,7 @@ interface Ground {
   readonly intact: State;
   readonly peaks: readonly number[];
   readonly watched: readonly Watch[];
+  readonly advance?: Advance;
 }
 
 /** One outage of each set of equal branches in parallel, by the area's own places. */
@@ -68,12 +69,12 @@ function followAffected(state: State, peaks: readonly number[]): Reading[] {
  * Judges each outage over the year. Currents are estimated for every step from the intact solution by LODFs, and solved wherever
  * they come near a limit. Voltages have `VoltageScreen`. Angles are solved from the lost branch's heaviest step down.
  */
-export function solveOutages(year: Year, intact: State, watched: readonly Watch[]): OutageYears {
+export function solveOutages(year: Year, intact: State, watched: readonly Watch[], advance?: Advance): OutageYears {
   const unsolved = new Set(intact.failed);
   const calm = [...Array(year.steps).keys()].find((t) => !unsolved.has(t));
   if (!year.study.limits.outages || calm === undefined) return { states: [], radial: [], solves: 0 };
   const peaks = year.p.map((_, k) => year.peakMva(k));
-  const all = year.areas.map((area) => solveArea(area, calm, { intact, peaks, watched }));
+  const all = year.areas.map((area) => solveArea(area, calm, { intact, peaks, watched, advance }));
   return {
     states: all
       .flatMap(({ states }) => states)
@@ -84,7 +85,12 @@ export function solveOutages(year: Year, intact: State, watched: readonly Watch[
 }
 
 /** Solves one outage, which stands in `area`'s flow, in the steps that screening selects. Returns their number. */
-function solveOutage(state: State, area: AreaFlow, screen: VoltageScreen, { intact, peaks, watched }: Ground): number {
+function solveOutage(
+  state: State,
+  area: AreaFlow,
+  screen: VoltageScreen,
+  { intact, peaks, watched, advance }: Ground,
+): number {
   const { year } = intact;
   const { steps, study } = year;
   const [k] = state.outage?.branches ?? [];
@@ -136,6 +142,7 @@ function solveOutage(state: State, area: AreaFlow, screen: VoltageScreen, { inta
   if (!restored) screen.search(solve);
   if (study.limits.everyOutageHour || !state.lodf) for (let t = 0; t < steps; t++) solve(t);
   state.failed.sort((a, b) => a - b);
+  advance?.(1 / peaks.length);
   return solves;
 }
 
