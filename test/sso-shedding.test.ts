@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -124,10 +124,18 @@ describe("on a system of the user's own", () => {
     shedding: { steps: 5, heldOutOutages: [["d-e"]] },
   });
   const budget = { episodes: 4200, pretrainEpisodes: 100, scenarios: 200, workers: 1 };
+  const modelIn = (out) => readFileSync(join(out, "agent.safetensors"));
 
   test("training learns, and goes on from a checkpoint to the same model", async () => {
     const [whole, broken] = [scratch(), scratch()];
-    const result = await trainSheddingAgent(study, { ...budget, out: whole });
+    // The folder is copied at the first checkpoint, as an interruption there would have left it.
+    let hasCopy = false;
+    const copy = ({ stage, done }) => {
+      if (stage !== "Training" || done === 0 || hasCopy) return;
+      cpSync(whole, broken, { recursive: true });
+      hasCopy = true;
+    };
+    const result = await trainSheddingAgent(study, { ...budget, out: whole, onProgress: copy });
     expect(result.validation.cureRate).toBeGreaterThan(0.95);
     expect(result.curve.at(-1).reward).toBeGreaterThan(result.curve[5].reward);
 
@@ -139,8 +147,14 @@ describe("on a system of the user's own", () => {
     const seen = [];
     await trainSheddingAgent(study, { ...budget, out: broken, workers: 2, onProgress: (it) => seen.push(it.done) });
     expect(seen[0]).toBeGreaterThan(3000);
-    const [first, second] = [whole, broken].map((out) => readFileSync(join(out, "agent.safetensors")));
-    expect(second.equals(first)).toBe(true);
+    expect(seen[0]).toBeLessThan(budget.episodes);
+    expect(modelIn(broken).equals(modelIn(whole))).toBe(true);
+  });
+
+  test("training from the start gives the same model each time", async () => {
+    const folders = [scratch(), scratch()];
+    for (const out of folders) await trainSheddingAgent(study, { ...budget, scenarios: 100, episodes: 100, out });
+    expect(modelIn(folders[1]).equals(modelIn(folders[0]))).toBe(true);
   });
 
   test("the table of a remedial action scheme holds at the winds within each band", async () => {

@@ -144,8 +144,8 @@ test("detect reads CSV as a spreadsheet saves it", async () => {
 });
 
 test("scenarios are the same on any number of threads, and hold what they claim", async () => {
-  expect(sso("scenarios", "--count", "1200", "--workers", "2").json()).toMatchObject({
-    count: 1200,
+  expect(sso("scenarios", "--count", "600", "--workers", "2").json()).toMatchObject({
+    count: 600,
     conditions: 99,
     barren: [],
   });

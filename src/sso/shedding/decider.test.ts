@@ -339,8 +339,9 @@ describe("the search", () => {
   });
 
   test("finds what confirming every order in turn finds", () => {
+    const quick = new ModeSolver(system, { repeatsInputs: true });
     for (const linesOut of [["6-11"], ["5-6", "6-7"], ["3-4", "13-14"]]) {
-      const event = new Emergency(solver, solver.solve({ ...TRIP, linesOut }));
+      const event = new Emergency(quick, quick.solve({ ...TRIP, linesOut }));
       const best = exhaustiveCure(event, -0.5, Infinity);
       expect(exhaustiveCure(event)).toEqual(best);
       expect(trim(event, best, -0.5)).toEqual(best);
