@@ -18,6 +18,7 @@ const OTHER_MAIN = process.env.HEADROOM_OTHER_BUILD && resolve(process.env.HEADR
 const BRIEF_SECONDS = 1.5;
 /** By size, the time above which a command is run on the command line only. */
 const LONG_SECONDS = { 1: 15, 10: 5 };
+const MOST_SECONDS = 600;
 
 async function typical(run) {
   const times = [await run()];
@@ -28,13 +29,15 @@ async function typical(run) {
 function node(folder, args, lines = []) {
   rmSync(join(folder, "out"), { recursive: true, force: true });
   const start = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, {
+  const { status, stderr, error } = spawnSync(process.execPath, args, {
     cwd: folder,
+    timeout: 1000 * MOST_SECONDS,
+    killSignal: "SIGKILL",
     input: lines.join(""),
     stdio: ["pipe", "ignore", "pipe"],
   });
   if (status !== 0 && status !== EXIT_NO_ANSWER)
-    throw Object.assign(new Error(`${args.join(" ")}\n${stderr}`), { status });
+    throw Object.assign(new Error(`${args.join(" ")}\n${stderr}`), { status, isTimeout: error?.code === "ETIMEDOUT" });
   return (performance.now() - start) / 1000;
 }
 
@@ -52,7 +55,8 @@ async function otherBuild(folder, name, input) {
   try {
     return await typical(() => commandLine(OTHER_MAIN, folder, name, input));
   } catch (error) {
-    if (error.status !== EXIT_BAD_INPUT) throw error;
+    if (error.isTimeout) return `over ${MOST_SECONDS} s`;
+    if (error.status !== EXIT_BAD_INPUT) return `fails with status ${error.status}`;
     return /unknown (command|option)/.test(error.message) ? "lacks it" : "refuses the input";
   }
 }
