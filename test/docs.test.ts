@@ -32,6 +32,7 @@ const BUDGETS = {
   "park capacity": "--controllers static",
   "park train": "--episodes 30",
   "park compare": "--seeds 1 --episodes 2",
+  "grid compare": "--no-trade-offs",
   "sso ras": "examples/sso/radial.yaml",
   "sso pmus": "examples/sso/weak-grid.yaml",
   "sso train": "--episodes 20 --pretrain-episodes 20 --scenarios 100",

@@ -1,7 +1,6 @@
 import { amount, listed, money, percent } from "../../core/text.js";
 import { bestOf, NEAR_TIE, ranking, sizeName } from "../../park/choice.js";
 import type { PlannedPark } from "../../park/plan.js";
-import { kindOf } from "../../park/resources/kinds.js";
 import type { CandidateResult, ControllerResult, ParkPlan, SpareGrowth } from "../../park/result.js";
 import type { Site } from "../../park/site.js";
 import { requiredGrowth } from "../../park/study.js";
@@ -58,8 +57,7 @@ function growthFigure({ loadGrowth, limitedBy, controller }: SpareGrowth, site: 
   const note = limitedBy.length > 0 ? `more load, limited by ${limitNames(limitedBy)}` : "more load, at least";
   const control =
     isStatic && site.resources.length > 0 && controller !== "static" ? `, with ${CONTROL_NAMES[controller]}` : "";
-  const scope = site.resources.some((spec) => kindOf(spec).scaled) ? "; fleets and heat pumps unchanged" : "";
-  return { label: "Room to grow", value: percent(loadGrowth, 0), note: note + control + scope };
+  return { label: "Room to grow", value: percent(loadGrowth, 0), note: note + control };
 }
 
 function spillParts({ plan }: PlannedPark, { result, candidate }: Focus): Part[] {
