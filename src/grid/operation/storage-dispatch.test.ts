@@ -69,3 +69,55 @@ test("only the relaxation wastes energy at a negative price", () => {
   const share = 1 / (1 + 0.9 * 0.85);
   expect(costs[1]).toBeCloseTo(-20 * (2 * share - 1), 9);
 });
+
+/** The relaxation as a linear program: a step is shared between charging and discharging. */
+function byTimeSharing(solver, { buy, sell, boundary }) {
+  const lp = new LinearProgram();
+  const { mwh, worth = 0 } = boundary;
+  const energy = (cost) => lp.addVariable(mwh ?? 0, mwh ?? 5, cost);
+  let before = energy(worth);
+  buy.forEach((price, t) => {
+    const [charge, discharge] = [lp.addVariable(0, 2, price), lp.addVariable(0, 2, -sell[t])];
+    const stored = t === buy.length - 1 ? energy(-worth) : lp.addVariable(0, 5, 0);
+    lp.addRow(
+      [
+        [stored, 1],
+        [before, -1],
+        [charge, -0.9],
+        [discharge, 1 / 0.85],
+      ],
+      0,
+      0,
+    );
+    lp.addRow(
+      [
+        [charge, 1],
+        [discharge, 1],
+      ],
+      0,
+      2,
+    );
+    before = stored;
+  });
+  return solver.solve(lp).objective;
+}
+
+test("the relaxation equals its linear program and bounds the dispatch, also from an empty or full battery", async () => {
+  const solver = new LpSolver(await loadHighs());
+  // A negative spread arises where a limit's price rewards the Mvar that come with the MW.
+  const step = fc.tuple(fc.integer({ min: -9, max: 9 }), fc.constantFrom(0.5, 0, -2));
+  const boundary = fc.constantFrom({ mwh: 0 }, { mwh: 2 }, { mwh: 5 }, { worth: 0 }, { worth: 4 });
+  const dispatch = new StorageDispatch();
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 1, maxLength: 12 }), boundary, (steps, boundary) => {
+      const buy = Float64Array.from(steps, ([price]) => price);
+      const sell = Float64Array.from(steps, ([price, spread]) => price - spread);
+      const problem = { ...battery, buy, sell, boundary, end: steps.length };
+      const bound = dispatch.solve({ ...problem, relaxed: true });
+      expect(bound).toBeLessThanOrEqual(dispatch.solve(problem) + 1e-9);
+      expect(bound).toBeCloseTo(byTimeSharing(solver, problem), 5);
+    }),
+    { seed: 4, numRuns: 40 },
+  );
+  solver.dispose();
+});

@@ -110,15 +110,17 @@ export class StorageDispatch {
       if (least > most + SLACK) return Infinity;
       let sellSlope = sell[t] / drawnPerMw;
       let buySlope = buy[t] / storedPerMw;
-      if (sellSlope > buySlope && least < 0 && most > 0) {
+      const isConcave = sellSlope > buySlope && least < 0 && most > 0;
+      if (isConcave) {
         this.wasConvex = false;
         if (relaxed)
           sellSlope = buySlope = (sell[t] * most - buy[t] * least) / (drawnPerMw * most - storedPerMw * least);
         else if (sell[t] + buy[t] < 0) most = 0;
         else least = 0;
       }
-      // A segment beyond either end of a full list would be cut off again at once.
-      if (low === 0 && least <= 0 && most > 0 && sellSlope <= slopes[this.head]) most = 0;
+      // A segment beyond either end of a full list would be cut off again at once. The relaxation's chord earns
+      // something even at zero power, so its segment must go through the list.
+      if (!isConcave && low === 0 && least <= 0 && most > 0 && sellSlope <= slopes[this.head]) most = 0;
       if (high === usableMwh && least < 0 && most >= 0 && buySlope >= slopes[this.tail - 1]) least = 0;
       const change = -most * (most > 0 ? drawnPerMw : storedPerMw);
       const selling = most > 0 ? (least > 0 ? most - least : most) * drawnPerMw : 0;
