@@ -100,15 +100,20 @@ export function hotSpotAtRate(insulation: Insulation, rate: number): number {
   return normalC(insulation) + 6 * Math.log2(rate);
 }
 
+/** `base ** exponent` for a positive exponent, in half the time. */
+function power(base: number, exponent: number): number {
+  return Math.exp(exponent * Math.log(base));
+}
+
 /** Top oil over the ambient outside any enclosure, after a long time at `loading`. */
 export function steadyOilRiseK(design: ThermalDesign, loading: number): number {
   const { oilRiseK, lossRatio, oilExponent, enclosureRiseK = 0 } = design;
-  return enclosureRiseK + oilRiseK * ((1 + lossRatio * loading * loading) / (1 + lossRatio)) ** oilExponent;
+  return enclosureRiseK + oilRiseK * power((1 + lossRatio * loading * loading) / (1 + lossRatio), oilExponent);
 }
 
 /** Hot spot over top oil after a long time at `loading`. */
 export function steadyGradientK(design: ThermalDesign, loading: number): number {
-  return design.gradientK * loading ** design.windingExponent;
+  return design.gradientK * power(loading, design.windingExponent);
 }
 
 export function steadyHotSpotC(design: ThermalDesign, loading: number, ambientC: number): number {

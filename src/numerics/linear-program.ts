@@ -182,6 +182,18 @@ export class LinearProgram {
   }
 }
 
+/** The most by which `values` violate a row of `lp`. */
+export function rowViolation({ matrix, rowLower, rowUpper }: LinearProgram, values: Float64Array): number {
+  const { starts, columns, factors } = matrix;
+  let most = 0;
+  for (let i = 0; i < rowLower.length; i++) {
+    let total = 0;
+    for (let e = starts[i]; e < starts[i + 1]; e++) total += factors[e] * values[columns[e]];
+    most = Math.max(most, rowLower[i] - total, total - rowUpper[i]);
+  }
+  return most;
+}
+
 /** Σ terms in row `t`, at the solution `values`. */
 export function evaluate(terms: readonly Term[], values: ArrayLike<number>, t: number): number {
   let total = 0;

@@ -70,6 +70,12 @@ export class LpSolver {
     const { model } = this;
     model.passModel(modelData(lp));
     if (basis) model.setBasis(basis);
+    return this.resume(lp);
+  }
+
+  /** Goes on with the last solve, of the same `lp`, after it stopped at the limit on iterations. */
+  resume(lp: LinearProgram): LpSolution {
+    const { model } = this;
     model.zeroAllClocks();
     // The raw call reports a numerical failure as a status, where `model.run` throws.
     model.raw.run();
@@ -86,6 +92,11 @@ export class LpSolver {
       values: solution?.colValue ?? new Float64Array(lp.cost.length),
       duals: solution?.rowDual ?? new Float64Array(lp.rowLower.length),
     };
+  }
+
+  /** Whether the last solve stopped at the limit on iterations. */
+  get isInterrupted(): boolean {
+    return this.model.getModelStatus() === this.highs.constants.modelStatus.iterationLimit;
   }
 
   /** The basis of the last solve, as a warm start for a program of the same shape. */

@@ -31,12 +31,14 @@ export function repeatedBasis(short: LinearProgram, basis: Basis, long: LinearPr
   return start;
 }
 
+/** A variable whose value an equality row fixes. */
+export interface DefinedVariable {
+  readonly variable: number;
+  readonly row: number;
+}
+
 /** A warm start for a program with more variables and rows than `basis`. Each row of `defined` fixes its variable. */
-export function extendedBasis(
-  basis: Basis,
-  lp: LinearProgram,
-  defined: readonly { variable: number; row: number }[],
-): Basis {
+export function extendedBasis(basis: Basis, lp: LinearProgram, defined: readonly DefinedVariable[]): Basis {
   const start = slackBasis(lp);
   start.colStatus.set(basis.colStatus);
   start.rowStatus.set(basis.rowStatus);

@@ -3,6 +3,11 @@ import { ageingRate, type Relaxation, relaxation, type ThermalDesign, ThermalSta
 /** Temperatures are sampled at least this often, so that a long step does not hide its hottest moment. */
 const SAMPLE_MINUTES = 5;
 
+/** The number of evenly spaced samples of a step, the last of which lies at its end. */
+export function samplesIn(stepMinutes: number): number {
+  return Math.ceil(stepMinutes / SAMPLE_MINUTES);
+}
+
 /** A transformer's thermal state over the steps of a study. */
 export class Heat {
   /** The last step's highest temperatures and its mean rate of ageing. */
@@ -17,7 +22,7 @@ export class Heat {
   constructor(design: ThermalDesign, stepMinutes: number) {
     this.state = new ThermalState(design);
     this.trial = new ThermalState(design);
-    this.samples = Math.ceil(stepMinutes / SAMPLE_MINUTES);
+    this.samples = samplesIn(stepMinutes);
     this.relaxation = relaxation(design, stepMinutes / this.samples);
   }
 

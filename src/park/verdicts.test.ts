@@ -168,7 +168,7 @@ describe("when the solver fails", () => {
   afterEach(() => vi.restoreAllMocks());
 
   test("every size still gets a verdict, from the next simpler controller", async () => {
-    vi.spyOn(DispatchSolver.prototype, "solve").mockImplementation(() => {
+    vi.spyOn(DispatchSolver.prototype, "solving").mockImplementation(() => {
       throw new SolverError("stopped");
     });
     const { plan, run } = await planned({ ...busySite(2), candidates: [unit(100), unit(200)] }, {});

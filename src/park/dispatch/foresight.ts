@@ -2,11 +2,13 @@ import { partOf, type Tick } from "../../core/context.js";
 import { fixToZero } from "../../numerics/complementarity.js";
 import { LinearProgram } from "../../numerics/linear-program.js";
 import type { Basis } from "../../numerics/lp-solver.js";
+import { sum } from "../../numerics/vectors.js";
 import { extendedBasis } from "../../numerics/warm-start.js";
 import type { Rating } from "../rating.js";
 import { Simulator } from "../simulator.js";
 import type { Site } from "../site.js";
 import { sliceWindow, type Window } from "../window.js";
+import { type AgeingTerms, addAgeing } from "./ageing-block.js";
 import { commit, commitByBranching } from "./commitment.js";
 import { addHeat, type HeatTerms } from "./heat-block.js";
 import { type Directions, type OneWay, type OneWayOptions, runOneWay } from "./one-way.js";
@@ -49,11 +51,18 @@ export interface Pass extends ForesightStart {
   readonly overheats: boolean;
 }
 
-/** Heat added to the cheapest schedule. `last` is a pass with the same rows, to start from. */
+export function costOf({ simulator }: Pass): number {
+  return sum(Object.values(simulator.account().costs));
+}
+
+/** Heat added to the cheapest schedule. */
 export interface HeatedPass {
-  readonly terms: HeatTerms;
+  readonly heat: HeatTerms;
+  readonly ageing?: AgeingTerms;
   readonly cheapest: Pass;
+  /** To start from: a pass with the same rows, or else the latest one without rows for the hot spot. */
   readonly last?: Pass;
+  readonly unwatched: Pass;
 }
 
 /** Makes a relaxed solution one that can be run. Units are committed again if they leant on energy that may not be wasted. */
@@ -88,7 +97,7 @@ async function settle(
   lp.lower.set(free.lower);
   lp.upper.set(free.upper);
   for (const closure of first.closed) if (closure.penalty === undefined) fixToZero(lp, closure);
-  const second = await round(solver.solve(lp, first.basis), partOf(tick, 0.9, 1));
+  const second = await round(await solver.solveLong(lp, first.basis, partOf(tick, 0.9, 0.9)), partOf(tick, 0.9, 1));
   const best = second.objective < first.objective ? { ...second, closed: [...first.closed, ...second.closed] } : first;
   return { ...best, bound: relaxed.objective };
 }
@@ -143,14 +152,18 @@ export async function foresightPass(
     let excess: readonly number[] = [];
     if (heated) {
       for (const closure of heated.cheapest.directions[s].closed) fixToZero(lp, closure);
-      const heat = addHeat(problem, simulator, window, heated.terms);
-      start = heated.last?.bases[s] ?? extendedBasis(heated.cheapest.bases[s], lp, heat.defined);
+      const priced = heated.ageing ? addAgeing(problem, simulator, window, heated.ageing) : [];
+      const heat = addHeat(problem, simulator, window, heated.heat);
+      const basis = heated.unwatched.bases[s];
+      const defined = [...priced, ...heat.defined].filter(({ row }) => row >= basis.rowStatus.length);
+      start = heated.last?.bases[s] ?? extendedBasis(basis, lp, defined);
       excess = heat.excess;
     }
     start ??= starts.of(lp, window, (week) => build(week, true).lp);
 
     solver.wantsReducedCosts = site.billing.demand.some(({ spec }) => spec.ratchet);
-    const relaxed = solver.solve(lp, start);
+    const ofSpan = partOf(tick, from / site.data.steps, to / site.data.steps);
+    const relaxed = await solver.solveLong(lp, start, partOf(ofSpan, 0, 0.5));
     solver.wantsReducedCosts = false;
     for (const [c, byMonth] of problem.billedDemands.entries()) {
       for (const [m, billed] of byMonth)
@@ -163,14 +176,14 @@ export async function foresightPass(
       relaxed,
       { thorough: !heated, earlier: options.start?.directions[s] },
       site.data.steps,
-      partOf(tick, (0.9 * from + 0.1 * to) / site.data.steps, to / site.data.steps),
+      partOf(ofSpan, 0.5, 1),
     );
     pass.integerGap += (Math.max(0, objective - bound) * (to - from)) / window.steps;
     simulator.run({ decide: (action) => readAction(problem, values, simulator.t - from, action) }, to);
     pass.bases.push(basis);
     pass.directions.push({ closed, variables: lp.cost.length, gap: objective - bound });
     pass.overheats ||= excess.some((variable) => values[variable] > 1e-6);
-    await tick(to / site.data.steps);
+    await ofSpan(1);
   }
   return pass;
 }

@@ -1,12 +1,10 @@
-import { ageingRate, relaxation, steadyGradientK, steadyOilRiseK } from "../../equipment/thermal.js";
+import { relaxation, steadyGradientK, steadyOilRiseK } from "../../equipment/thermal.js";
+import type { DefinedVariable } from "../../numerics/warm-start.js";
 import { loadingAt } from "../rating.js";
 import type { Simulator, Trace } from "../simulator.js";
 import type { Window } from "../window.js";
 import { PENALTY, penaltyScale } from "./exchange.js";
 import type { DispatchProblem } from "./problem.js";
-
-/** The corners of the ageing curve, in K below the hot-spot limit. */
-const CORNERS_K = [48, 38, 31, 26, 22, 18, 15, 12, 9, 6, 3, 0];
 
 /** Where and how heat enters the problem. Arrays cover all the study's steps. */
 export interface HeatTerms {
@@ -14,33 +12,31 @@ export interface HeatTerms {
   readonly watched: Uint8Array;
   /** The hot spot allowed at the end of each step. */
   readonly limitC: Float64Array;
-  /** What an hour of normal ageing costs. Undefined leaves ageing out. */
-  readonly ageingPrice?: number;
   /** An earlier schedule, from whose temperatures each run of watched steps starts. */
   readonly earlier: Trace;
 }
 
 /**
  * The three lags of the thermal model, each as x_t = (1 − a) x_{t−1} + a target(grid_t). The targets are convex in the
- * power, so their chords over the exchange's segments make the rows linear. The hot spot, their sum, is split into
- * bands that price the exponential ageing curve. `excess` holds each step's variable for K over its limit.
+ * power, so their chords over the exchange's segments make the rows linear. The hot spot is their sum.
+ * `excess` holds each step's variable for K over its limit.
  */
 export function addHeat(
   { lp, exchange }: DispatchProblem,
   simulator: Simulator,
   window: Window,
   terms: HeatTerms,
-): { defined: { variable: number; row: number }[]; excess: number[] } {
+): { defined: DefinedVariable[]; excess: number[] } {
   const { site, rating, t: from } = simulator;
   const { design } = rating;
-  const { watched, limitC, ageingPrice, earlier } = terms;
+  const { watched, limitC, earlier } = terms;
   const shares = relaxation(design, site.timeline.stepMinutes);
   const lags = [
     { share: shares.oil, weight: 1, rise: steadyOilRiseK, isOil: true, last: 0 },
     { share: shares.h1, weight: design.k21, rise: steadyGradientK, isOil: false, last: 0 },
     { share: shares.h2, weight: 1 - design.k21, rise: steadyGradientK, isOil: false, last: 0 },
   ].filter(({ weight }) => weight !== 0);
-  const defined: { variable: number; row: number }[] = [];
+  const defined: DefinedVariable[] = [];
   const excess: number[] = [];
 
   for (let t = 0; t < window.steps; t++) {
@@ -67,19 +63,9 @@ export function addHeat(
       lag.last = variable;
     }
 
-    const corners = (ageingPrice === undefined ? [0] : CORNERS_K).map((belowK) => limitC[step] - belowK);
-    const bands = corners.slice(1).map((toC, i) => {
-      const slope =
-        (ageingRate(design.insulation, toC) - ageingRate(design.insulation, corners[i])) / (toC - corners[i]);
-      return lp.addVariable(0, toC - corners[i], (ageingPrice ?? 0) * window.hours[t] * slope);
-    });
     const over = lp.addVariable(0, Infinity, PENALTY.overload * penaltyScale(site));
     excess.push(over);
-    const hotSpot = lags.map(({ last }) => [last, 1] as const);
-    const row = lp.addRow([...hotSpot, ...[...bands, over].map((band) => [band, -1] as const)], -Infinity, corners[0]);
-    // The start prices the step's heat by the band in which the earlier schedule had it.
-    const band = corners.slice(0, -1).findLastIndex((fromC) => fromC < earlier.hotSpotC[step]);
-    if (band >= 0) defined.push({ variable: bands[band], row });
+    lp.addRow([...lags.map(({ last }) => [last, 1] as const), [over, -1]], -Infinity, limitC[step]);
   }
   return { defined, excess };
 }

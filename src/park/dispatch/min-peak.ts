@@ -82,7 +82,7 @@ async function peakOverSpans(
       if (state && resources[r].reservoir && horizon > to) lp.cost[state.first + to - from - 1] = -WEIGHT.stored;
     });
     const start = starts.of(lp, window, (week) => peakProblem(site, resources, states, week, UNREACHED_KW).lp);
-    const { values } = solver.solve(lp, start);
+    const { values } = await solver.solveLong(lp, start, partOf(tick, from / site.data.steps, to / site.data.steps));
     peakKw = values[peak];
     resources.forEach(({ step, switching, initialState }, r) => {
       for (let t = from; t < to; t++) {

@@ -102,7 +102,7 @@ async function round(
         closed.push(fixing);
       }
     }
-    do solved = solver.solve(lp, solved.basis);
+    do solved = await solver.solveLong(lp, solved.basis, partOf(tick, 1, 1));
     while (reverseUnused(lp, closed, solved.values));
     found = violationsIn(pairs, solved.values, 0, steps);
   } while (found.length > 0);
@@ -132,7 +132,7 @@ export async function runOneWay(
 
   const [variables, rows] = [lp.cost.length, lp.rowLower.length];
   for (const { pair, t } of violated) addConvexHull(lp, pair, t);
-  const tightened = solver.solve(lp, extendedBasis(solved.basis, lp, []));
+  const tightened = await solver.solveLong(lp, extendedBasis(solved.basis, lp, []), partOf(tick, 0, 0));
   const bound = tightened.objective;
   lp.truncate(variables, rows);
   const fix = async (from: Solved, found: Choice[], closed: readonly ZeroFixing[], tick: Tick): Promise<OneWay> => ({

@@ -2,7 +2,7 @@ import { maximum, sum } from "../../numerics/vectors.js";
 import type { Site } from "../site.js";
 import { billedKw, lookBackMonths } from "../tariff/billing.js";
 import { reachedPeaksKw } from "./demand-charge.js";
-import type { ForesightStart, Pass } from "./foresight.js";
+import { costOf, type ForesightStart, type Pass } from "./foresight.js";
 import { CLEARANCE_KW, withClearance } from "./peak-bounds.js";
 
 /** For each demand charge, a peak for each billing month. */
@@ -32,10 +32,6 @@ function floorOf(
 
 function peaksOf({ simulator }: Pass): MonthlyPeaks {
   return simulator.peaksKw.map((_, c) => reachedPeaksKw(simulator, c));
-}
-
-function costOf({ simulator }: Pass): number {
-  return sum(Object.values(simulator.account().costs));
 }
 
 /** Whether the months were billed as the pass assumed. */

@@ -1,4 +1,5 @@
-import type { LinearProgram } from "../../numerics/linear-program.js";
+import type { Tick } from "../../core/context.js";
+import { type LinearProgram, rowViolation } from "../../numerics/linear-program.js";
 import type { Highs } from "../../numerics/lp-solver.js";
 import { type Basis, LpSolver } from "../../numerics/lp-solver.js";
 import { branchAndBound } from "../../numerics/simplex/branch-and-bound.js";
@@ -16,8 +17,12 @@ const WARM = {
   simplex_scale_strategy: 0,
   simplex_dual_edge_weight_strategy: 1,
   dual_simplex_cost_perturbation_multiplier: 0,
-  simplex_iteration_limit: 300_000,
+  simplex_iteration_limit: 2000,
 };
+/** A solve pauses at that limit, for progress and an abort to be seen, and is given up after this many pauses. */
+const MAX_PAUSES = 150;
+/** Unscaled, HiGHS can call a solution optimal that misses a row by more than this. A battery's energy would drift. */
+const ROW_TOLERANCE = 1e-4;
 
 /**
  * Extreme prices or sizes can defeat the unscaled warm start, so it is retried cold and scaled. Presolve comes last,
@@ -65,7 +70,22 @@ export class DispatchSolver {
 
   /** Solves `lp` with its lazy constraints. It is left as it was, and the basis is the one found without them. */
   solve(lp: LinearProgram, start?: Basis): Solved {
-    const relaxed = this.solveOnce(lp, start);
+    const solving = this.solving(lp, start);
+    let next = solving.next();
+    while (!next.done) next = solving.next();
+    return next.value;
+  }
+
+  /** The same for a program that may take seconds, with a tick at each pause. */
+  async solveLong(lp: LinearProgram, start: Basis | undefined, tick: Tick): Promise<Solved> {
+    const solving = this.solving(lp, start);
+    let next = solving.next();
+    for (let pauses = 1; !next.done; pauses++, next = solving.next()) await tick(pauses / (pauses + 10));
+    return next.value;
+  }
+
+  private *solving(lp: LinearProgram, start?: Basis): Generator<void, Solved> {
+    const relaxed = yield* this.solveOnce(lp, start);
     const [variables, rows] = [lp.cost.length, lp.rowLower.length];
     const pending = new Set(lp.lazyConstraints);
     let solved = relaxed;
@@ -73,7 +93,7 @@ export class DispatchSolver {
       const violated = [...pending].filter((lazy) => lazy.isViolated(solved.values));
       if (violated.length === 0) break;
       for (const lazy of violated) if (pending.delete(lazy)) lazy.add();
-      solved = this.solveOnce(lp, extendedBasis(solved.basis, lp, []));
+      solved = yield* this.solveOnce(lp, extendedBasis(solved.basis, lp, []));
     }
     if (solved === relaxed) return relaxed;
     lp.truncate(variables, rows);
@@ -88,12 +108,22 @@ export class DispatchSolver {
     return objective < (best?.objective ?? cutoff) ? values : best?.values;
   };
 
-  private solveOnce(lp: LinearProgram, start?: Basis): Solved {
+  private *solveOnce(lp: LinearProgram, start?: Basis): Generator<void, Solved> {
     const quick = simplex.solve(lp, start, this.wantsReducedCosts);
     if (quick) return quick;
-    const { status, values, objective } = this.solver.solve(lp, simplex.unfinished ?? start);
-    if (status === "optimal") return { values, objective, ...this.detailsOf(this.solver) };
+    // Another task of this thread may use `simplex` during a pause.
+    const basis = simplex.unfinished ?? start;
+    yield;
+    let solution = this.solver.solve(lp, basis);
+    for (let pauses = 0; this.solver.isInterrupted && pauses < MAX_PAUSES; pauses++) {
+      yield;
+      solution = this.solver.resume(lp);
+    }
+    const { status, values, objective } = solution;
+    if (status === "optimal" && rowViolation(lp, values) <= ROW_TOLERANCE)
+      return { values, objective, ...this.detailsOf(this.solver) };
     for (const options of RETRIES) {
+      yield;
       const retried = this.withOwn(options, (cold) => {
         const solution = cold.solve(lp);
         return solution.status === "optimal" && { ...solution, ...this.detailsOf(cold) };
