@@ -33,7 +33,7 @@ const park: Metric<ParkPlan>[] = [
   },
   { key: "total_cost", title: "Cost a year", decimals: 0, charted: true, of: (plan) => plan.recommended?.totalCost },
   { key: "currency", title: "Currency", of: (plan) => plan.currency },
-  { key: "static_kva", title: "Without flexing (kVA)", decimals: 0, of: staticKva },
+  { key: "static_kva", title: "Without control (kVA)", decimals: 0, of: staticKva },
   { key: "net_peak_kw", title: "Peak (kW)", decimals: 0, of: (plan) => plan.netPeakKw },
   { key: "min_peak_kw", title: "Lowest peak (kW)", decimals: 0, of: (plan) => plan.minPeakKw },
 ];

@@ -101,9 +101,9 @@ export function rasReport(
     tableOf("Each state's order. `orders.csv` has the same rows", details, 7, rows, MAX_SHOWN, (row) => ({
       cells: [
         outageName(row.linesOut),
-        compensationName(row.compensation),
+        Object.keys(row.compensation).length > 0 ? compensationName(row.compensation) : "",
         row.turbines.join(" "),
-        row.windMs.join(" to "),
+        system.farms.length > 0 ? row.windMs.join(" to ") : "",
         row.status,
         row.trigger ?? "",
         orderText(row),
