@@ -26,7 +26,7 @@ const measuredText = ({ measured }: Decision): string =>
 function riskText({ failureChance }: Decision): string {
   if (!failureChance) return "";
   const chance = failureChance < 0.001 ? "under 0.1%" : `about ${percent(failureChance, 1)}`;
-  return ` The chance that a plant within the parameter spread needs a second order is ${chance}.`;
+  return ` The estimated chance that a plant within the parameter spread needs a second order is ${chance}.`;
 }
 
 function remedyText({ bypass, deadline, status }: Decision): string {
