@@ -25,6 +25,8 @@ function lastReadings({ bareLimits, limits, lastRead }: Planner): Limits {
 /** The relaxation is solved at most so many times, and no further once it is within `CLOSE` of a checked plan's cost. */
 const MAX_SOLVES = 12;
 const CLOSE = 0.01;
+/** HiGHS solves it once more if the beam search leaves a larger gap than this. */
+const CLOSE_ENOUGH = 0.003;
 /** So many of its solutions get an AC year. */
 const MAX_READINGS = 3;
 
@@ -49,28 +51,29 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
   const forLosses = sum(KIND_NAMES.map((kind) => kindOf({ kind }).operation?.lossSaving?.({ study, around }) ?? 0));
   const solved: SolvedComponents = new Map();
   const [tried, read] = [new Set<string>(), new Set<string>()];
-  let best = -Infinity;
+  const [beam, timeLimit] = [beamOptions(study), study.search.maxSeconds];
+  let [best, least] = [-Infinity, Infinity];
   for (let solves = 1; ; solves++) {
     await pause(context, "Bounding the cost", solves - 1, MAX_SOLVES);
     const model = master.model();
-    const { bound, plan: selection } = await solveMilp(
-      model,
-      { ...beamOptions(study), timeLimit: study.search.maxSeconds },
-      solved,
-    );
+    const { bound, cost, plan: selection } = await solveMilp(model, { ...beam, timeLimit }, solved);
     if (bound === undefined || !Number.isFinite(bound)) return null;
-    best = Math.max(best, bound);
+    [best, least] = [Math.max(best, bound), cost];
     const plan = master.planOf(master.optionsAt(model, selection));
     // Where the allowance for losses outweighs the rest of the gap, further cuts would not show.
     const isClose = known - best < forLosses / 4 || best >= known - CLOSE * Math.abs(known);
-    if (isClose || solves === MAX_SOLVES) return best - forLosses;
+    if (isClose || solves === MAX_SOLVES) break;
     if (tried.has(planKey(plan))) {
       // Only the allowances let this plan pass, and they vanish in a reading of its own AC year.
-      if (planner.wasChecked(plan) || read.has(planKey(plan)) || read.size === MAX_READINGS) return best - forLosses;
+      if (planner.wasChecked(plan) || read.has(planKey(plan)) || read.size === MAX_READINGS) break;
       read.add(planKey(plan));
       relaxation.addReadings(planner.violatedBy(plan), `reading ${read.size}`);
     }
     tried.add(planKey(plan));
     relaxation.costOf(plan);
   }
+  // The beam search's bound is little more than that of an LP relaxation.
+  if (beam.beamGap && least - best > CLOSE_ENOUGH * Math.abs(least))
+    best = Math.max(best, (await solveMilp(master.model(), { timeLimit })).bound ?? best);
+  return best - forLosses;
 }

@@ -52,7 +52,7 @@ async function estimate(
     solve,
     isLate,
     ITERATIONS,
-    (best, bound) =>
+    (best, { bound = -Infinity }) =>
       bound >= present ||
       (best < Infinity && best - bound <= (present < Infinity ? ACCURACY * (present - best) : GAP * Math.abs(best))),
   );

@@ -204,7 +204,7 @@ export function planStudy(study: GridStudy, solver: SolverName | undefined, cont
     const isSettled = solvers.includes("milp") || (await planner.propose(MILP)).found.violation > 0;
     const exact = isSettled ? [await planner.settle(MILP)] : [];
     const heuristic = solvers.find((name) => name !== "milp" && name !== "upgrade-only");
-    const searched = heuristic ? [await planner.settle({ solver: heuristic, seed: context.seed })] : [];
+    const searched = heuristic ? [await planner.settle({ solver: heuristic, seed: context.seed }, exact[0])] : [];
     const bound = await lowerBoundOf(planner, minimum([...exact, ...searched].map(({ costs }) => totalOf(costs))));
     const alone = await planWithoutStorage(planner, exact);
     const attempts = [...searched, ...(solvers.includes("milp") ? exact : []), alone];

@@ -10,8 +10,13 @@ import { excessOf, type Limit, pinnedTo } from "./model/limit.js";
 import { type LimitView, linearise, viewsOf } from "./model/linearise.js";
 import { type Basis, type Condition, scopeOf } from "./model/master.js";
 import type { Found, SearchModel } from "./model/model.js";
-import { Decomposition, type Proposal, TOLERANCE } from "./model/search.js";
-import { needsSecondCircuit, secondCircuitsIn, withCircuitOutages } from "./model/second-circuits.js";
+import { Decomposition, type Proposal, undercuts } from "./model/search.js";
+import {
+  nearsCircuitOutage,
+  needsSecondCircuit,
+  secondCircuitsIn,
+  withCircuitOutages,
+} from "./model/second-circuits.js";
 import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
 import { BlockSolver } from "./operation/block-solver.js";
@@ -21,13 +26,16 @@ import { learningOf } from "./settings.js";
 import { beamOptions, type SolvedComponents } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
 import { type Checked, dispatched, type Ground, type Limits, priced, type Verification, verify } from "./verify.js";
-import { checkTask, isHeuristic, runSearch, type Search, searchTask } from "./work.js";
+import { checkTask, runSearch, type Search, searchTask } from "./work.js";
 
 const FIRST_STAGE = "Solving the year as the network stands";
 /** The most plans that one search has checked by AC power flow. */
 const MAX_ROUNDS = 8;
 /** One search solves the master at most so many times. Unlike a time, that gives the same plan on every machine. */
 const MAX_SOLVES = 160;
+/** A solver whose solution does not undercut a rival's plan by the margin gets so many solves. */
+const SOLVES_BESIDE_RIVAL = 3;
+const RIVAL_MARGIN = 0.002;
 /** The share of a limit that the search keeps free once a plan has failed on it, and its growth with each failure. */
 const FIRST_SEARCH_MARGIN = 0.001;
 const MARGIN_GROWTH = 4;
@@ -70,6 +78,8 @@ export class Planner implements Ground {
   hasTimedOut = false;
   private readonly areas: CheckedAreas;
   private solves = 0;
+  /** The cost of the last solution of the master. */
+  private promised = Infinity;
   private searched: Limits;
   /** The second circuits for which the search's allowance for their outages is exact. At first it makes none. */
   private circuits: Plan | undefined;
@@ -163,25 +173,26 @@ export class Planner implements Ground {
   }
 
   /**
-   * The best plan that a solver finds in the linear model. The allowance for outages of second circuits favours plans like
-   * the one that it is exact for. So the MILP searches again with it exact for its own plan, and for a plan with none.
+   * The best plan that a solver finds in the linear model. It stops when it has none that undercuts the `incumbent` cost.
+   * The first plan with second circuits sets the allowance for their outages. That favours plans like it, so the allowance
+   * of a plan without any is tried too.
    */
-  async propose(search: Search, isLate = this.startClock()): Promise<Proposal> {
-    const hasCircuits = ({ plan, found }: Proposal): boolean =>
-      found.violation === 0 && secondCircuitsIn(plan, this.searched.values()).length > 0;
-    let best = await this.search(search, isLate);
-    if (!this.circuits && hasCircuits(best) && this.allowFor(best.plan)) best = await this.search(search, isLate);
-    if (isHeuristic(search) || !hasCircuits(best)) return best;
-    for (const plan of [best.plan, []]) {
-      const other = !isLate() && this.allowFor(plan) && (await this.search(search, isLate));
-      if (other && other.found.violation === 0 && other.found.cost < best.found.cost) best = other;
-    }
-    this.allowFor(best.plan);
-    return best;
+  async propose(search: Search, isLate = this.startClock(), incumbent = Infinity): Promise<Proposal> {
+    const first = await this.search(search, isLate, incumbent);
+    if (this.circuits || first.found.violation > 0 || !nearsCircuitOutage(first.plan, this.searched.values()))
+      return first;
+    this.allowFor(first.plan);
+    const doubled = await this.search(search, isLate, incumbent);
+    const cost = doubled.found.violation > 0 ? Infinity : doubled.found.cost;
+    this.allowFor([]);
+    const single = await this.search(search, isLate, cost);
+    if (single.found.violation === 0 && single.found.cost < cost) return single;
+    this.allowFor(doubled.plan);
+    return doubled;
   }
 
   /** One run of the decomposition, within the short-circuit ratings. */
-  private async search(search: Search, isLate: () => boolean): Promise<Proposal> {
+  private async search(search: Search, isLate: () => boolean, incumbent: number): Promise<Proposal> {
     const learning = learningOf(this.study.search);
     let solves = 0;
     const solve = async (model: SearchModel): Promise<Found> => {
@@ -189,13 +200,20 @@ export class Planner implements Ground {
       const { maxSeconds } = this.study.search;
       const timeLimit = maxSeconds && this.hasTimedOut ? LAST_SECONDS : maxSeconds;
       this.solves++;
-      return runSearch(
+      const found = await runSearch(
         { ...beamOptions(this.study), ...search, model, learning, timeLimit },
         search.maxDeviation === undefined ? this.solved : undefined,
       );
+      this.promised = found.violation > 0 ? Infinity : found.cost;
+      return found;
     };
     for (;;) {
-      const proposal = await this.decomposition.converge(solve, isLate);
+      const proposal = await this.decomposition.converge(
+        solve,
+        isLate,
+        undefined,
+        (_, found) => !undercuts(found, incumbent),
+      );
       const faults = proposal.found.violation > 0 ? [] : faultConditions(this.study, proposal.plan, this.offer);
       const open = faults.filter(({ place }) => !this.givenUp.has(place));
       if (search.solver === "upgrade-only") this.needsStorage = proposal.found.violation > 0;
@@ -283,8 +301,11 @@ export class Planner implements Ground {
     this.rebuild();
   }
 
-  /** Searches and checks until the model has no better plan than the best that was checked. */
-  async settle(search: Search): Promise<Attempt> {
+  /**
+   * Searches and checks until the model has no better plan than the best that was checked. A solver that cannot undercut
+   * the plan of a `rival` stops after a few solves, since its plan is then only shown beside that one.
+   */
+  async settle(search: Search, rival?: Attempt): Promise<Attempt> {
     // Only the exact solver, with every measure, can prove that a limit is out of reach.
     const mayGiveUp = search.solver === "milp" && search.maxDeviation === undefined;
     let attempts: (Attempt & Verification)[] = [];
@@ -295,17 +316,35 @@ export class Planner implements Ground {
           (a.holds ? 0 : atRiskMwh(a) - atRiskMwh(b)) ||
           totalOf(a.costs) - totalOf(b.costs),
       )[0];
-    const isLate = this.startClock();
+    const [isOver, first] = [this.startClock(), this.solves];
+    const toBeat = rival?.verdict.problems.length === 0 ? rival.found.cost : Infinity;
+    const isLate = (): boolean =>
+      isOver() ||
+      (this.solves >= first + SOLVES_BESIDE_RIVAL && this.promised >= toBeat - RIVAL_MARGIN * Math.abs(toBeat));
+    let triedSingle = false;
     for (let round = 0, lost = 0; attempts.length === 0 || (round < MAX_ROUNDS && !isLate()); round++) {
       // The search's margins may rule out a plan that holds. It then counts at its cost in the AC year.
       const modelled = best()?.holds ? this.decomposition.costOf(best().plan) : Infinity;
       const incumbent = modelled === Infinity && best()?.holds ? totalOf(best().costs) : modelled;
-      const proposal = await this.propose(search, isLate);
+      const proposal = await this.propose(search, isLate, incumbent);
       // A search that ran out of iterations has proved nothing, so it goes on from its cuts.
       if (proposal.isUnfinished && !best()?.holds && !isLate()) continue;
       const { plan, found } = proposal;
       const isLost = found.violation > 0;
-      if (best()?.holds && (isLost || found.cost >= incumbent - TOLERANCE * Math.abs(incumbent))) break;
+      if (best()?.holds && (isLost || !undercuts(found, incumbent))) {
+        // Last, the plans without second circuits get their own allowance.
+        if (triedSingle || !mayGiveUp || !nearsCircuitOutage(best().plan, this.searched.values())) break;
+        triedSingle = true;
+        if (!this.allowFor([])) break;
+        const single = await this.propose(search, isLate, incumbent);
+        if (single.found.violation === 0 && undercuts(single.found, incumbent)) {
+          const [checked] = await this.check(single, true);
+          attempts.push({ ...checked, search, found: single.found });
+          continue;
+        }
+        this.allowFor(best().plan);
+        break;
+      }
       const earlier = this.verified.get(planKey(plan));
       const known = earlier?.isLost && !isLost ? undefined : earlier;
       // The model errs most far from where it was read, so it is read once at the nearest plan before anything is given up.

@@ -16,16 +16,12 @@ export interface Search extends MilpOptions {
 
 type SearchInput = Search & { model: SearchModel; learning: Learning };
 
-export function isHeuristic({ solver }: Pick<Search, "solver">): boolean {
-  return solver !== "milp" && solver !== "upgrade-only";
-}
-
 export function runSearch(
   { solver, seed, model, learning, ...options }: SearchInput,
   solved?: SolvedComponents,
 ): Found | Promise<Found> {
-  if (!isHeuristic({ solver }) || model.sites.length === 0)
-    return solveMilp(model, { ...options, withoutStorage: solver === "upgrade-only" }, solved);
+  const isHeuristic = solver !== "milp" && solver !== "upgrade-only" && model.sites.length > 0;
+  if (!isHeuristic) return solveMilp(model, { ...options, withoutStorage: solver === "upgrade-only" }, solved);
   return solver === "pso"
     ? swarmPlan(model, budgetOf(model, learning), seed)
     : learnPlan(model, learning, seed, solver === "eql-hg");

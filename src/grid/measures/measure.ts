@@ -72,6 +72,8 @@ export interface Setting {
   readonly relaxed?: boolean;
   /** Spread a battery's power over steps of one price, for lower losses. The search's linear costs leave that out. */
   readonly levelled?: boolean;
+  /** Only the dispatch's cost and duals are wanted, and not its schedules. */
+  readonly forCuts?: boolean;
 }
 
 /** A measure's best operation when no other shares a limit with it. */

@@ -43,7 +43,7 @@ const operation: Operation<ReactiveMeasure> = {
   },
   /** |Mvar| ≤ tan φ × (available − curtailed). A Mvar costs the mean loss over its range, so it is used only for a limit. */
   addTo(problem, measures) {
-    const { study, around } = problem.settingOf(measures[0]);
+    const { study, around, levelled, forCuts } = problem.settingOf(measures[0]);
     const ratio = reactiveRatio(study);
     const ranked = new Map<Limit, ReactiveMeasure[]>();
     const rank = (limit: Limit): ReactiveMeasure[] => {
@@ -55,9 +55,38 @@ const operation: Operation<ReactiveMeasure> = {
         );
       return ranked.get(limit) ?? [];
     };
+    const byId = new Map(measures.map((it) => [it.id, it]));
     for (const [t, rows] of problem.rows) {
-      const curtailed = problem.lostOutput.get(t);
       const added = new Set<number>();
+      /** Offers up to `most` Mvar in one direction, unless the step has that variable. Returns what the plant can give. */
+      const offer = (measure: ReactiveMeasure, direction: number, most = Infinity): number => {
+        const { bus } = measure;
+        const plant = plantAt(study, bus);
+        const room = reactiveRoom(ratio, plant, t, direction) * (1 - 1e-6);
+        const upper = Math.min(room * plant.mw[t], most);
+        if (upper < 1e-6 || added.size === added.add(direction * (bus + 1)).size) return upper;
+        const perMvar = 1e-4 + around.resistance(bus) * ratio * plant.peakMw;
+        const cost = Math.max(1e-3, Math.abs(around.stepCost[t])) * perMvar;
+        const column = problem.inject(measure, t, { upper, cost }, 0, direction);
+        const lost = problem.lostOutput.get(t)?.get(bus);
+        if (lost === undefined) return upper;
+        // Most rows of the program would be these. A cut does without them: curtailment takes its share of the Mvar along.
+        if (forCuts && !added.has(-direction * (bus + 1))) {
+          if (upper < most) problem.addMvar(t, lost, -direction * room);
+          return upper;
+        }
+        problem.lp.addEntry(column, 1);
+        problem.lp.addEntry(lost, room);
+        problem.lp.endRow(-Infinity, room * plant.mw[t]);
+        return upper;
+      };
+      // A current that was read with its Mvar compensated shows no need for that, so those Mvar stay on offer.
+      for (const limit of new Set(rows.flatMap(({ limit }) => (limit.q ? limit : [])))) {
+        for (const { measure, mvar } of limit.schedules) {
+          const own = mvar?.[t] && byId.get(measure.id);
+          if (own) offer(own, Math.sign(mvar[t]), levelled ? Infinity : Math.abs(mvar[t]));
+        }
+      }
       for (const { limit, excess, margin } of rows) {
         const slope = slopeAt(limit, t);
         // Compensating a current gains no more than its reactive part takes.
@@ -68,26 +97,9 @@ const operation: Operation<ReactiveMeasure> = {
             : COVERAGE * (excess + margin);
         for (const measure of Math.abs(slope) < LEAST_SLOPE ? [] : rank(limit)) {
           if (wanted <= 0) break;
-          const { bus } = measure;
-          const [plant, relief] = [plantAt(study, bus), slope * (limit.mvarRelief.get(bus) ?? 0)];
-          const direction = Math.sign(relief);
-          const room = reactiveRoom(ratio, plant, t, direction) * (1 - 1e-6);
-          const upper = Math.min(room * plant.mw[t], limit.q ? wanted / Math.abs(relief) : Infinity);
-          wanted -= Math.abs(relief) * upper;
-          if (upper < 1e-6 || added.size === added.add(direction * (bus + 1)).size) continue;
-          const cost =
-            Math.max(1e-3, Math.abs(around.stepCost[t])) * (1e-4 + around.resistance(bus) * ratio * plant.peakMw);
-          const column = problem.inject(measure, t, { upper, cost }, 0, direction);
-          const lost = curtailed?.get(bus);
-          if (lost !== undefined)
-            problem.lp.addRow(
-              [
-                [column, 1],
-                [lost, room],
-              ],
-              -Infinity,
-              room * plant.mw[t],
-            );
+          const relief = slope * (limit.mvarRelief.get(measure.bus) ?? 0);
+          wanted -=
+            Math.abs(relief) * offer(measure, Math.sign(relief), limit.q ? wanted / Math.abs(relief) : Infinity);
         }
       }
     }

@@ -2,7 +2,7 @@ import { groupBy } from "../../core/group-by.js";
 import { maximum, sum } from "../../numerics/vectors.js";
 import { type Measure, type Operated, slotOf } from "../measures/kinds.js";
 import type { NodalPrices } from "../measures/measure.js";
-import type { Dual } from "../operation/dispatch.js";
+import { affects, type Dual } from "../operation/dispatch.js";
 import { digest } from "./digest.js";
 import { type Effect, favourable, LIFTED, type Limit, NONE, roomAt, SENSITIVITY_ERROR, slopeAt } from "./limit.js";
 
@@ -84,9 +84,12 @@ function addPrices(prices: Float64Array, places: Int32Array, weights: Float64Arr
 /** What a schedule takes off a weighted limit. */
 function weightedRelief({ limit, steps, values, sloped }: Term, { measure: { bus }, mw, mvar }: Operated): number {
   const [perMw, perMvar] = [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0];
+  const byVoltage = limit.voltageRelief?.get(bus) ?? 0;
   let total = 0;
-  for (let n = 0; n < steps.length; n++)
-    total += values[n] * perMw * mw[steps[n]] + (mvar ? sloped[n] * perMvar * mvar[steps[n]] : 0);
+  for (let n = 0; n < steps.length; n++) {
+    total += values[n] * perMw * mw[steps[n]];
+    if (mvar) total += (sloped[n] * perMvar + values[n] * byVoltage) * mvar[steps[n]];
+  }
   return total;
 }
 
@@ -223,14 +226,17 @@ export class WeightedLimits {
   }
 
   private nodalPrices(bus: number): NodalPrices | undefined {
-    if (!this.terms.some(({ limit }) => limit.mwRelief.has(bus) || limit.mvarRelief.has(bus))) return undefined;
+    if (!this.terms.some(({ limit }) => affects(limit, { bus }))) return undefined;
     const scale = this.relaxed ? 1 + SENSITIVITY_ERROR : 1;
-    const reliefs = this.terms.map(({ limit }) => [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0]);
+    const reliefs = this.terms.map(({ limit }) =>
+      [limit.mwRelief, limit.mvarRelief, limit.voltageRelief].map((it) => it?.get(bus) ?? 0),
+    );
     const [mw, mvar] = [new Float64Array(this.steps.length), new Float64Array(this.steps.length)];
     const size = { mw: 0, mvar: 0 };
     this.terms.forEach(({ values, sloped, places }, k) => {
       size.mw += addPrices(mw, places, values, scale * reliefs[k][0]);
       size.mvar += addPrices(mvar, places, sloped, scale * reliefs[k][1]);
+      size.mvar += addPrices(mvar, places, values, scale * reliefs[k][2]);
     });
     const id = `${this.id} ${digest(Float64Array.from(reliefs.flat()))}`;
     return { id, steps: this.steps, mw, mvar, size, withCosts: this.multipliers.withCosts };

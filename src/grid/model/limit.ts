@@ -60,6 +60,8 @@ export interface Limit {
   /** By bus index, where it is not negligible. */
   readonly mwRelief: ReadonlyMap<number, number>;
   readonly mvarRelief: ReadonlyMap<number, number>;
+  /** For a current, where Mvar are dispatched: the MW that 1 Mvar takes off by raising the voltage, in any step. */
+  readonly voltageRelief?: ReadonlyMap<number, number>;
   /** By `slotOf` its measures. */
   readonly slots: ReadonlyMap<string, SlotEffects>;
   /** For a voltage: its bus and its outage, so that later checks read it again. */
@@ -193,7 +195,7 @@ function supportOf(schedule: Schedule): Support {
 export function harmOf(limit: Limit, schedule: Operated): number {
   const { bus } = schedule.measure;
   const [perMw, perMvar] = [limit.mwRelief.get(bus) ?? 0, limit.mvarRelief.get(bus) ?? 0];
-  if (perMw === 0 && perMvar === 0) return 0;
+  if (perMw === 0 && perMvar === 0 && !limit.voltageRelief?.has(bus)) return 0;
   const { mw, mvar } = supportOf(schedule);
   // A current's slope by Mvar has either sign, and no bound.
   if (limit.q && (mvar[0] < 0 || mvar[1] > 0)) return Infinity;
@@ -203,19 +205,20 @@ export function harmOf(limit: Limit, schedule: Operated): number {
 /** Takes what a schedule at `bus` relieves off `excess`, or with `sign` −1 puts it back. */
 export function relieve(
   excess: Float32Array,
-  limit: Pick<Limit, "q" | "capacity" | "mwRelief" | "mvarRelief">,
+  limit: Pick<Limit, "q" | "capacity" | "mwRelief" | "mvarRelief" | "voltageRelief">,
   bus: number,
   schedule: Schedule,
   sign = 1,
 ): void {
   const perMw = sign * (limit.mwRelief.get(bus) ?? 0);
   const perMvar = sign * (limit.mvarRelief.get(bus) ?? 0);
-  if (perMw === 0 && perMvar === 0) return;
+  const byVoltage = sign * (limit.voltageRelief?.get(bus) ?? 0);
+  if (perMw === 0 && perMvar === 0 && byVoltage === 0) return;
   const { mw, mvar } = schedule;
   const { steps, mw: range } = supportOf(schedule);
   if (perMw !== 0 && range[0] !== range[1])
     for (let n = 0; n < steps.length; n++) excess[steps[n]] -= perMw * mw[steps[n]];
-  if (!mvar || perMvar === 0) return;
+  if (!mvar || (perMvar === 0 && byVoltage === 0)) return;
   if (!limit.q) for (let n = 0; n < steps.length; n++) excess[steps[n]] -= perMvar * mvar[steps[n]];
-  else for (const t of steps) excess[t] -= perMvar * slopeAt(limit, t) * mvar[t];
+  else for (const t of steps) excess[t] -= (perMvar * slopeAt(limit, t) + byVoltage) * mvar[t];
 }

@@ -11,6 +11,8 @@ import { type Limit, relieve, type SlotEffects, slopeAt } from "./limit.js";
 
 /** A bus that relieves a limit by less than this for each MW or Mvar is taken not to affect it. */
 const LEAST_RELIEF = 0.015;
+/** The same for what Mvar do to a current through the voltage. That is small at each bus, but adds up over a station. */
+const LEAST_BY_VOLTAGE = 0.003;
 /** Of the N-1 states that load one place, so many of the worst join the model after each check. */
 const STATES_A_PLACE = 2;
 /** Where a voltage limit is violated or taps may move, others with less room than this, in p.u., are watched too. */
@@ -128,22 +130,24 @@ function picksOf({ states }: Check, known: ReadonlyMap<string, Limit>): Pick[] {
   ];
 }
 
-function significant(buses: Int32Array, reliefAt: (n: number) => number): Map<number, number> {
+function significant(buses: Int32Array, reliefAt: (n: number) => number, least = LEAST_RELIEF): Map<number, number> {
   const reliefs = new Map<number, number>();
   for (let n = 0; n < buses.length; n++) {
     const relief = reliefAt(n);
-    if (Math.abs(relief) >= LEAST_RELIEF) reliefs.set(buses[n], relief);
+    if (Math.abs(relief) >= least) reliefs.set(buses[n], relief);
   }
   return reliefs;
 }
 
-type Sensitive = "mwRelief" | "mvarRelief" | "perUnit" | "trend" | "size";
+type Sensitive = { [K in "mwRelief" | "mvarRelief" | "perUnit" | "trend" | "size"]: Limit[K] } & {
+  voltageRelief?: Limit["voltageRelief"];
+};
 
 /** A current that comes within this share of its limit gets AC sensitivities. */
 const AC_FROM = 0.05;
 
 /** A flow follows the PTDFs of its state. Near its limit, AC sensitivities correct them for losses and voltages. */
-function flowTerms({ state, reading, step, excess }: Pick, sign: number): { [K in Sensitive]: Limit[K] } {
+function flowTerms({ state, reading, step, excess }: Pick, sign: number): Sensitive {
   const { factors, vm, study } = state.year;
   const { buses } = state.year.areaOf(reading);
   const branches = reading.element?.branches ?? [];
@@ -153,20 +157,24 @@ function flowTerms({ state, reading, step, excess }: Pick, sign: number): { [K i
   });
   const slope = slopeAt({ q: reading.q, capacity: reading.limit }, step);
   const exact =
-    reading.q && excess > -AC_FROM * reading.limit ? state.currentGradient(reading, step, sign, slope).mw : undefined;
-  const correction = (n: number): number => (exact?.[n] ? clamp(exact[n] / (sign * through[n]), 0.7, 1.4) : 1);
+    reading.q && excess > -AC_FROM * reading.limit ? state.currentGradient(reading, step, sign, slope) : undefined;
+  const correction = (n: number): number => (exact?.mw[n] ? clamp(exact.mw[n] / (sign * through[n]), 0.7, 1.4) : 1);
   const lost = state.outage?.branches[0] ?? -1;
   const weights = [...branches.map((k) => [k, sign] as const), [lost, sign * state.lodfOf(branches)] as const];
   return {
     mwRelief: significant(buses, (n) => (through[n] ? -sign * through[n] * correction(n) : 0)),
     mvarRelief: significant(buses, (n) => (reading.q ? -through[n] : 0)),
+    voltageRelief:
+      exact &&
+      study.measures.reactive &&
+      significant(buses, (n) => exact.mvar[n] && slope * through[n] - exact.mvar[n], LEAST_BY_VOLTAGE),
     perUnit: 1,
     size: Math.max(1e-3, reading.limit),
     trend: { of: "flow", weights: weights.filter(([k]) => study.network.branches[k]) },
   };
 }
 
-function stateTerms({ state, reading, step }: Pick, sign: number, known?: Limit): { [K in Sensitive]: Limit[K] } {
+function stateTerms({ state, reading, step }: Pick, sign: number, known?: Limit): Sensitive {
   const { buses } = state.year.areaOf(reading);
   const { mw, mvar } = state.gradient(reading, step);
   const perUnit = known?.perUnit ?? 1 / Math.max(1e-4, maximum(mw.map((it, n) => Math.hypot(it, mvar[n]))));
@@ -192,14 +200,16 @@ function viewOf(pick: Pick, known: Limit | undefined, keepsSlopes: boolean): Lim
   const { study, schedules } = state.year;
   const flowSign = q ? direction : -(study.stations[element?.station ?? -1]?.sign ?? 1);
   const sign = element ? flowSign : kind === "undervoltage" ? -1 : 1;
-  const { mwRelief, mvarRelief, perUnit, size, trend } =
+  const { mwRelief, mvarRelief, voltageRelief, perUnit, size, trend } =
     known && keepsSlopes ? known : element ? flowTerms(pick, sign) : stateTerms(pick, sign, known);
-  const terms = { mwRelief, mvarRelief, perUnit, size, trend };
+  const terms = { mwRelief, mvarRelief, voltageRelief, perUnit, size, trend };
   const [scale, origin] = [direction * terms.perUnit, (q ? 0 : reading.limit) + direction * toleranceOf(reading)];
   const p = reading.p.slice();
   for (let t = 0; t < p.length; t++) p[t] = scale * (p[t] - origin);
   const base = { ...terms, q, capacity: q ? reading.limit : 0 };
-  const acting = schedules.filter(({ measure: { bus } }) => terms.mwRelief.has(bus) || terms.mvarRelief.has(bus));
+  const acting = schedules.filter(
+    ({ measure: { bus } }) => mwRelief.has(bus) || mvarRelief.has(bus) || voltageRelief?.has(bus),
+  );
   for (const schedule of acting) relieve(p, base, schedule.measure.bus, schedule, -1);
   const place = `${kind} ${name}`;
   const outage = {

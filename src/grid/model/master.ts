@@ -115,7 +115,7 @@ export class Master {
 
   settingOf(range?: Range): Setting {
     const { study, around, relaxed } = this.basis;
-    return { study, around, relaxed, range };
+    return { study, around, relaxed, range, forCuts: true };
   }
 
   /** The limits that can restrict `largest`, with its site's `own` slots alone. Every other takes off the most that it can. */
@@ -197,7 +197,9 @@ export class Master {
 
   private weighted(multipliers: Multipliers): WeightedLimits {
     const { study, relaxed = false } = this.basis;
-    const harmOf = (limit: Limit): number => sum(this.standing.map((it) => reachOf(limit, it, { study }).harm));
+    // The search takes it that Mvar do not use up the room of a limit that a measure has cured.
+    const harming = this.standing.filter((it) => relaxed || operationOf(it).reach(it, study).mvar === 0);
+    const harmOf = (limit: Limit): number => sum(harming.map((it) => reachOf(limit, it, { study }).harm));
     return new WeightedLimits(multipliers, this.byKey, relaxed, harmOf);
   }
 

@@ -20,11 +20,19 @@ export interface Proposal {
 /** The master is solved at most so many times for one proposal. */
 const MAX_ITERATIONS = 40;
 /** Operating cost that the master underestimates by less than this share of the plan's cost needs no new cut. */
-export const TOLERANCE = 0.002;
+const TOLERANCE = 0.002;
 /** So many of a zone's violated limits are tried for a quick cut. */
 const QUICK_LIMITS = 12;
 /** Two limits are on one feeder if the bus that relieves one the most has this share of that effect on the other. */
 const SAME_FEEDER = 0.5;
+
+/** Where a solver's bound is far below its plan, the tolerance is this share of that distance. */
+const OF_GAP = 0.03;
+
+/** Whether a solution of the master promises a plan that is noticeably cheaper than `cost`. */
+export function undercuts({ cost: promised, bound = promised }: Found, cost: number): boolean {
+  return promised + Math.max(TOLERANCE * Math.abs(promised), OF_GAP * (promised - bound)) < cost;
+}
 
 /** The first of `sorted`, and the first on each other feeder, so that the iterations do not grow with the feeders. */
 function spreadOverFeeders<T extends { limit: Limit }>(sorted: readonly T[]): T[] {
@@ -162,7 +170,7 @@ export class Decomposition {
     solve: (model: SearchModel) => Promise<Found>,
     isLate: () => boolean,
     most = MAX_ITERATIONS,
-    isEnough = (_best: number, _bound: number): boolean => false,
+    isEnough = (_best: number, _found: Found): boolean => false,
   ): Promise<Proposal> {
     const { master } = this;
     let best: Proposal | undefined;
@@ -174,9 +182,8 @@ export class Decomposition {
       if (found.violation > 0) return best ?? { plan, found };
       const { cost, isCut } = this.evaluate(options);
       if (cost < (best?.found.cost ?? Infinity)) best = { plan, found: { ...found, cost } };
-      const isProven =
-        best && found.bound !== undefined && best.found.cost <= found.bound + TOLERANCE * Math.abs(found.bound);
-      const isDone = isProven || isEnough(best?.found.cost ?? Infinity, found.bound ?? -Infinity);
+      const isProven = best && found.bound !== undefined && !undercuts(found, best.found.cost);
+      const isDone = isProven || isEnough(best?.found.cost ?? Infinity, found);
       if (isCut && !isDone && iteration < most && !isLate()) continue;
       // A plan that is still cut off has its violation counted, so that nobody takes it for feasible.
       return best ?? { plan, found: { ...found, violation: isCut ? 1 : 0 }, isUnfinished: isCut };

@@ -1,8 +1,11 @@
 import { sum } from "../../numerics/vectors.js";
 import type { Plan } from "../measures/kinds.js";
-import { peakStepOf } from "../series.js";
-import { type Effect, LIFTED, type Limit, NONE, type SlotEffects } from "./limit.js";
+import { peakOf, peakStepOf } from "../series.js";
+import { borrowExcess, type Effect, LIFTED, type Limit, NONE, type SlotEffects } from "./limit.js";
 import { chosenIn } from "./zones.js";
+
+/** A limit with less room than this share of its size bears on the choice of second circuits. */
+const NEAR = 0.1;
 
 /** Whether a limit's state arises only with a second circuit, and the limit is not that corridor's own rating. */
 export function needsSecondCircuit({ slots }: Limit): boolean {
@@ -52,6 +55,15 @@ export function withCircuitOutages(limit: Limit, reference: Plan): Limit {
     for (let t = 0; t < p.length; t++) p[t] += share * (shift + perMw * mw[t] + perMvar * mvar[t]);
   }
   return { ...limit, p, slots: new Map(slots) };
+}
+
+/** Whether the outage of one of a plan's second circuits brings one of the `limits` near binding, before any dispatch. */
+export function nearsCircuitOutage(plan: Plan, limits: Iterable<Limit>): boolean {
+  return [...limits].some(
+    (limit) =>
+      secondCircuitsIn(plan, [limit]).length > 0 &&
+      peakOf(borrowExcess(withCircuitOutages(limit, plan), chosenIn(plan))) > -NEAR * limit.size,
+  );
 }
 
 /** The measures of `plan` whose outage bears on one of the `limits`. */

@@ -6,7 +6,9 @@ import type { Operation, Setting, StandAlone } from "../measures/measure.js";
 import { harmOf, type Limit, NEGLIGIBLE, relieve } from "../model/limit.js";
 import { extremesOf, stepsAbove } from "../series.js";
 import type { BlockSolver } from "./block-solver.js";
+import { tangentRows } from "./curvature.js";
 import { DispatchProblem, type LimitRow } from "./problem.js";
+import { ranked, sampled } from "./sampling.js";
 
 /** A limit with its excess under a plan before any dispatch, and the MW to keep free if that is possible. */
 export interface Loaded {
@@ -36,6 +38,8 @@ export interface Dispatch {
 const PENALTY = 1e4;
 /** Limits join the program when a solution violates them, in at most so many solves. */
 const MAX_SOLVES = 10;
+/** Further tangents of ratings join after the first so many. The AC years correct what curvature is left. */
+const TANGENT_SOLVES = 2;
 /** Limits whose sensitivities have a larger cosine than this join it one at a time in each step. */
 const ALIKE = 0.85;
 
@@ -43,8 +47,11 @@ export function operationOf(measure: Measure): Operation<Measure> {
   return kindOf(measure).operation as Operation<Measure>;
 }
 
-export function affects({ mwRelief, mvarRelief }: Limit, { bus, activeOnly }: Measure): boolean {
-  return mwRelief.has(bus) || (!activeOnly && mvarRelief.has(bus));
+export function affects(
+  { mwRelief, mvarRelief, voltageRelief }: Limit,
+  { bus, activeOnly }: Pick<Measure, "bus" | "activeOnly">,
+): boolean {
+  return mwRelief.has(bus) || (!activeOnly && (mvarRelief.has(bus) || Boolean(voltageRelief?.has(bus))));
 }
 
 /** The most MW that a measure can take off a limit, and the most that it can add. */
@@ -56,7 +63,8 @@ export function reachOf(
   const perMw = limit.mwRelief.get(measure.bus) ?? 0;
   const { up, down, mvar } = operationOf(measure).reach(measure, study);
   // Within a rating, a Mvar of flow seldom takes more room than a MW.
-  const reactive = Math.abs(limit.mvarRelief.get(measure.bus) ?? 0) * mvar;
+  const reactive =
+    (Math.abs(limit.mvarRelief.get(measure.bus) ?? 0) + Math.abs(limit.voltageRelief?.get(measure.bus) ?? 0)) * mvar;
   return {
     relief: Math.max(perMw * up, -perMw * down) + reactive,
     harm: Math.max(perMw * down, -perMw * up) + reactive,
@@ -77,35 +85,20 @@ function padded(marked: Iterable<number>, steps: number, pad: number): number[] 
   return kept;
 }
 
-/** An estimate dispatches about so many steps, of which the worst quarter stand for themselves alone. */
-const SAMPLED_STEPS = 400;
+/** An estimate dispatches about so many steps. */
+const SAMPLED_STEPS = 150;
 /** It takes fewer, down to `LEAST_SAMPLED`, where steps times violated limits times measures would pass this. */
-const SAMPLED_ENTRIES = 300_000;
+const SAMPLED_ENTRIES = 200_000;
 const LEAST_SAMPLED = 40;
 
 /** An estimate with batteries keeps the worst steps, as far as their windows hold this many states of charge. */
 const ESTIMATED_STATES = 12_000;
 
-/** Steps by their worst excess, the largest first. */
-function ranked(steps: readonly number[], left: readonly Float32Array[]): number[] {
-  const worst = new Float32Array(left[0].length).fill(-Infinity);
-  for (const values of left) for (const t of steps) if (values[t] > worst[t]) worst[t] = values[t];
-  return steps.toSorted((a, b) => worst[b] - worst[a]);
-}
-
-/** Groups steps of a similar worst excess. By the step that stands for a group: its members. */
-function sampled(steps: readonly number[], left: readonly Float32Array[], count: number): Map<number, number[]> {
-  const order = ranked(steps, left);
-  const [single, size] = [count / 4, Math.ceil(steps.length / count)];
-  const groups = groupBy(order.keys(), (n) => (n < single ? -1 - n : Math.floor(n / size)));
-  return new Map([...groups.values()].map((group) => [order[group[group.length >> 1]], group.map((n) => order[n])]));
-}
-
 /** Dispatches the operated measures of one zone, by adding violated limits to a linear program until none is left. */
 class Dispatcher {
   private readonly alone = new Map<Measure, StandAlone>();
   private readonly rows = new Map<number, LimitRow[]>();
-  private groups = new Map<number, number[]>();
+  private groups = new Map<number, readonly number[]>();
   private readonly chosen = new Map<Measure, Map<number, number>>();
   private readonly settingOf: (measure: Measure) => Setting;
   /** The arrays of the schedules, by measure and quantity. Each solve writes over those of the one before. */
@@ -180,7 +173,13 @@ class Dispatcher {
       const known = rows.length;
       for (const n of over.sort((a, b) => left[b][step] - left[a][step])) {
         const { limit, margin } = this.loaded[n];
-        if (rows.some((it, r) => it.limit === limit || (!all && r >= known && this.isAlike(it.limit, limit)))) continue;
+        if (
+          rows.some(
+            (it, r) =>
+              (it.limit === limit && it.slope === undefined) || (!all && r >= known && this.isAlike(it.limit, limit)),
+          )
+        )
+          continue;
         rows.push({ limit, step, excess: fixed[n][step] - margin, margin });
         this.rows.set(step, rows);
         isNew = true;
@@ -239,6 +238,7 @@ class Dispatcher {
     const shortfalls = rows.map((it) => (status === "optimal" ? values[it.shortfall] : Math.max(0, it.excess)));
     const shortfall = sum(shortfalls.filter((mw) => mw > NEGLIGIBLE));
     const scale = shortfall > 0 ? 1 / penalty : 1;
+    const excessOf = new Map(this.loaded.map(({ limit, excess }) => [limit, excess]));
     return {
       schedules: [...schedules.values()],
       cost: dot(problem.lp.cost.subarray(0, costed), values) - problem.replacedCost,
@@ -248,7 +248,9 @@ class Dispatcher {
         .filter(({ value }) => value > (shortfall > 0 ? 0.01 : 1e-9))
         .flatMap(({ limit, step, value }) => {
           const group = this.groups.get(step) ?? [step];
-          return group.map((member) => ({ limit, step: member, value: value / group.length }));
+          // A dual on a step that holds the limit anyway would only weaken the cut.
+          const members = group.filter((t) => t === step || (excessOf.get(limit)?.[t] ?? 0) > 0);
+          return members.map((member) => ({ limit, step: member, value: value / group.length }));
         }),
       isMixed: mixed.length > 0,
       isStopped: status === "stopped",
@@ -276,7 +278,11 @@ class Dispatcher {
     let marked = new Set(violations.flat());
     const count = clamp(SAMPLED_ENTRIES / (violated.length * active.length), LEAST_SAMPLED, SAMPLED_STEPS);
     if (isEstimate && pad === 0 && marked.size > count) {
-      this.groups = sampled([...marked], left, count);
+      this.groups = sampled(
+        [...marked],
+        left.filter((_, n) => violations[n].length > 0),
+        count,
+      );
       marked = new Set(this.groups.keys());
     }
     const stateful = active.filter((it) => this.alone.has(it)).length;
@@ -309,7 +315,12 @@ class Dispatcher {
       }
       if (solution.shortfall > 0 && !solution.isMixed) return solution;
       const isNew = this.addRows(fixed, left, steps, tolerances, solves > MAX_SOLVES / 2);
-      if (!solution.isMixed && (!isNew || solves >= MAX_SOLVES)) return solution;
+      const tangents =
+        isEstimate || solves > TANGENT_SOLVES
+          ? []
+          : this.loaded.flatMap((it, n) => tangentRows(it, solution.schedules, steps, fixed[n], left[n]));
+      for (const row of tangents) this.rows.set(row.step, [...(this.rows.get(row.step) ?? []), row]);
+      if (!solution.isMixed && ((!isNew && tangents.length === 0) || solves >= MAX_SOLVES)) return solution;
     }
   }
 }

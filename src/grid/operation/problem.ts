@@ -9,6 +9,8 @@ export interface LimitRow {
   readonly step: number;
   readonly excess: number;
   readonly margin: number;
+  /** For another tangent of a rating than the limit's own: the MW of room that 1 Mvar takes. */
+  readonly slope?: number;
 }
 
 /** A variable of a measure, with the MW and Mvar that one unit of it injects. */
@@ -16,7 +18,7 @@ export interface Injection {
   readonly column: number;
   readonly measure: Measure;
   readonly mw: number;
-  readonly mvar: number;
+  mvar: number;
 }
 
 /**
@@ -68,14 +70,24 @@ export class DispatchProblem {
     return column;
   }
 
+  /** Has one unit of the variable in `column` inject `mvar` more. */
+  addMvar(step: number, column: number, mvar: number): void {
+    const injection = this.injections.get(step)?.find((it) => it.column === column);
+    if (injection) injection.mvar += mvar;
+  }
+
   /** Σ relief × injection + used margin + shortfall ≥ excess + margin. Returns the row and the shortfall's column. */
-  addLimit({ limit, step, excess, margin }: LimitRow, penalty: number): LimitRow & { row: number; shortfall: number } {
-    const slope = slopeAt(limit, step);
+  addLimit(
+    { limit, step, excess, margin, slope = slopeAt(limit, step) }: LimitRow,
+    penalty: number,
+  ): LimitRow & { row: number; shortfall: number } {
     const { lp } = this;
     for (const { column, measure, mw, mvar } of this.injections.get(step) ?? []) {
       let relief = 0;
       if (mw !== 0) relief += mw * (limit.mwRelief.get(measure.bus) ?? 0);
-      if (mvar !== 0) relief += mvar * slope * (limit.mvarRelief.get(measure.bus) ?? 0);
+      if (mvar !== 0)
+        relief +=
+          mvar * (slope * (limit.mvarRelief.get(measure.bus) ?? 0) + (limit.voltageRelief?.get(measure.bus) ?? 0));
       if (Math.abs(relief) >= 1e-6) lp.addEntry(column, relief);
     }
     const shortfall = lp.addVariable(0, Infinity, penalty);

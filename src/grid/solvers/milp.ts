@@ -15,7 +15,7 @@ export interface MilpOptions {
   readonly maxDeviation?: number;
   /** Minimise that deviation, not the cost. */
   readonly forDeviation?: boolean;
-  /** With it, a beam search comes first, and its plan is taken if it is proved to within this share. */
+  /** With it, a beam search takes the place of HiGHS. It tries harder where its bound is more than this share below its plan. */
   readonly beamGap?: number;
   /** The relative gap at which a plan is taken; 0.1% by default. */
   readonly gap?: number;
@@ -118,8 +118,8 @@ export async function solveMilp(
     });
     const searched = !heedsDeviation && branchAndBound(model, component, kept);
     if (searched) return searched;
-    const beam = beamGap === undefined || heedsDeviation ? undefined : beamSearch(model, component, kept);
-    if (beam && beam.gap <= (beamGap ?? 0)) return beam;
+    const beam = beamGap === undefined || heedsDeviation ? undefined : beamSearch(model, component, kept, beamGap);
+    if (beam) return beam;
     const lp = new LinearProgram();
     const choices = component.sites.map((s, n) =>
       addChoice(lp, s, kept[n], (o) => (forDeviation ? sites[s].deviation[o] * perDeviation : sites[s].cost[o])),
