@@ -8,6 +8,15 @@ import { withTap } from "../../network/taps.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import type { Area } from "./areas.js";
 
+/** A tap's position in each step. Every checked plan keeps these, so they take a byte each where that is exact. */
+export type TapSchedule = Int8Array | Float32Array;
+
+function emptySchedule({ tapChanger: tap }: Branch, steps: number): TapSchedule {
+  const isByte = (position: number): boolean => Number.isInteger(position) && Math.abs(position) <= 127;
+  const fits = tap && !tap.continuous && [tap.position, tap.minPosition, tap.maxPosition].every(isByte);
+  return fits ? new Int8Array(steps) : new Float32Array(steps);
+}
+
 /** An area's power flow, ready to solve any step. Its own indices of buses and branches are written `n`. */
 export class AreaFlow implements Area {
   readonly network: Network;
@@ -20,7 +29,7 @@ export class AreaFlow implements Area {
   readonly live: Int32Array;
   /** Its own places of the transformers that regulate, and for each its tap by step with all in service. */
   private readonly tapped: number[];
-  private taps: readonly Float32Array[] = [];
+  private taps: readonly TapSchedule[] = [];
   /** By step, with all in service. */
   lossMw = new Float64Array();
   private readonly setStep: (step: number) => void;
@@ -79,10 +88,10 @@ export class AreaFlow implements Area {
   }
 
   /** The position of each tap changer in every step, by the id of its transformer. */
-  tapSchedules(steps: number): [string, Float32Array][] {
+  tapSchedules(steps: number): [string, TapSchedule][] {
     const { tapped, taps } = this;
     const fixed = new Map<number, Float32Array>();
-    return this.network.branches.flatMap(({ id, tapChanger }, n): [string, Float32Array][] => {
+    return this.network.branches.flatMap(({ id, tapChanger }, n): [string, TapSchedule][] => {
       if (!tapChanger) return [];
       const { position } = tapChanger;
       if (taps[tapped.indexOf(n)]) return [[id, taps[tapped.indexOf(n)]]];
@@ -107,7 +116,9 @@ export class AreaFlow implements Area {
   /** Makes room for the taps and losses of a year, which begin as those of the `earlier` area. */
   beginYear(steps: number, earlier?: { readonly area: AreaFlow; readonly isSame: boolean }): void {
     const { area, isSame } = earlier ?? { area: undefined, isSame: false };
-    this.taps = this.tapped.map((_, r) => (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? new Float32Array(steps));
+    this.taps = this.tapped.map(
+      (n, r) => (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? emptySchedule(this.network.branches[n], steps),
+    );
     this.lossMw = (isSame ? area?.lossMw : area?.lossMw.slice()) ?? new Float64Array(steps);
   }
 

@@ -3,6 +3,7 @@ import { maximum, minimum, sum } from "../../numerics/vectors.js";
 import type { Operated, Plan } from "../measures/kinds.js";
 import { extremesOf, magnitudesOf, peakOf } from "../series.js";
 import { busName, type GridStudy, grownSeries, type LoadCase, loadCasesOf } from "../study.js";
+import type { TapSchedule } from "./area-flow.js";
 import { faultProblems } from "./fault-levels.js";
 import { solveIntact, voltageDeviation } from "./intact.js";
 import { solveOutages } from "./outages.js";
@@ -38,7 +39,7 @@ export interface Verdict extends Extremes, ReliefEnergy {
   readonly restoredOutages: readonly { readonly outage: string; readonly tie: string }[];
   readonly powerFlows: number;
   /** By load case and transformer id: the tap position in each step with all in service. */
-  readonly taps: readonly ReadonlyMap<string, Float32Array>[];
+  readonly taps: readonly ReadonlyMap<string, TapSchedule>[];
 }
 
 export interface Check {
