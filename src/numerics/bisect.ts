@@ -3,7 +3,8 @@
  */
 export function bisect(low: number, high: number, iterations: number, holds: (value: number) => boolean): number {
   if (holds(high)) return high;
-  let [good, bad] = [low, high];
+  let good = low;
+  let bad = high;
   for (let i = 0; i < iterations; i++) {
     const middle = (good + bad) / 2;
     if (holds(middle)) good = middle;

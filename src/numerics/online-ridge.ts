@@ -1,43 +1,66 @@
+import code from "#wasm/numerics/ridge";
+import { kernelMemory } from "./kernel-memory.js";
+
+export interface RidgeSettings {
+  /** The share of its weight that a sample keeps at each later one. */
+  readonly retention: number;
+  /** It counts in samples: it pulls the coefficients towards their prior as much as that many samples would. */
+  readonly penalty: number;
+}
+
+type Add = (
+  own: number,
+  size: number,
+  features: number,
+  prior: number,
+  target: number,
+  weight: number,
+  retention: number,
+  penalty: number,
+) => void;
+
 /**
- * Ridge regression on a stream, with exponential forgetting. Each sample updates the normal equations and takes one
+ * Ridge regressions on streams, with exponential forgetting. Each sample updates the normal equations and takes one
  * Gauss-Seidel sweep from the last solution.
  */
-export class OnlineRidge {
+export class OnlineRidges {
+  /** Holds the coefficients of every regression, from `firstOf` on. They may be set before its first sample. */
   readonly coefficients: Float64Array;
-  private readonly gram: Float64Array;
-  private readonly moments: Float64Array;
-  private weight = 0;
-  private trace = 0;
+  private readonly stride: number;
+  private readonly kernel: Add;
 
-  /** `penalty` counts in samples: it pulls the coefficients towards their prior as much as that many samples would. */
+  /** `count` regressions on `size` features each, which must share one unit. */
   constructor(
+    count: number,
     private readonly size: number,
-    private readonly retention: number,
-    private readonly penalty: number,
   ) {
-    this.coefficients = new Float64Array(size);
-    this.gram = new Float64Array(size * size);
-    this.moments = new Float64Array(size);
+    this.stride = (size + 2) * (size + (size & 1)) + 2;
+    const memory = kernelMemory(Math.ceil((8 * this.firstOf(count)) / 2 ** 20));
+    this.kernel = new WebAssembly.Instance(code, { env: { memory: memory as WebAssembly.Memory } }).exports.add as Add;
+    this.coefficients = new Float64Array(memory.buffer);
   }
 
-  /** Adds the sample whose features start at `features[at]`. Features must share one unit. */
-  add(features: Float64Array, at: number, target: number, weight: number, prior?: Float64Array): void {
-    const { size, retention, gram, moments, coefficients } = this;
-    let squares = 0;
-    for (let i = 0; i < size; i++) squares += features[at + i] * features[at + i];
-    this.trace = retention * this.trace + weight * squares;
-    this.weight = retention * this.weight + 1;
-    const ridge = (this.penalty * this.trace) / (size * this.weight) + 1e-12;
-    for (let i = 0, row = 0; i < size; i++, row += size) {
-      const weighted = weight * features[at + i];
-      moments[i] = retention * moments[i] + weighted * target;
-      let residual = moments[i] + ridge * ((prior ? prior[i] : 0) - coefficients[i]);
-      for (let j = 0; j < size; j++) {
-        const entry = retention * gram[row + j] + weighted * features[at + j];
-        gram[row + j] = entry;
-        residual -= entry * coefficients[j];
-      }
-      coefficients[i] += residual / (gram[row + i] + ridge);
-    }
+  /** The sample's features take the first place. */
+  firstOf(regression: number): number {
+    return (regression + 1) * this.stride;
+  }
+
+  /** Takes the features that start at `features[at]` for the next calls of `add`. */
+  setFeatures(features: Float64Array, at: number): void {
+    for (let i = 0; i < this.size; i++) this.coefficients[i] = features[at + i];
+  }
+
+  /** Adds a sample to a regression, whose prior is the coefficients of another. */
+  add(regression: number, prior: number, target: number, weight: number, { retention, penalty }: RidgeSettings): void {
+    this.kernel(
+      8 * this.firstOf(regression),
+      this.size,
+      0,
+      8 * this.firstOf(prior),
+      target,
+      weight,
+      retention,
+      penalty,
+    );
   }
 }

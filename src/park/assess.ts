@@ -1,5 +1,5 @@
 import { amount, counted, percent } from "../core/text.js";
-import { argMax, maximum, mean, sum } from "../numerics/vectors.js";
+import { argMax, maximum, mean, minimum, sum } from "../numerics/vectors.js";
 import { apparentKva } from "./rating.js";
 import { type Unserved, unservedOf } from "./resources/unserved.js";
 import type { Costs, Simulator } from "./simulator.js";
@@ -68,10 +68,10 @@ export function assess(simulator: Simulator, meanRange?: readonly [number, numbe
     add(kind, `${what} reaches ${peak} and is over the limit of ${show(limit)} for ${counted(hours, "hour")}.`);
   };
   // One watt is subtracted to allow for the solver's rounding.
-  const exportKw = trace.gridKw.map((kw) => -kw - 1e-3);
+  const exportKw = (): Float64Array => trace.gridKw.map((kw) => -kw - 1e-3);
   check("loading", "Loading", trace.loading, rating.peakLoading, percent);
   const kilowatts = (kw: number): string => `${amount(kw, 1)} kW`;
-  check("export", "Export", exportKw, site.exportLimitKw, kilowatts);
+  if (site.exportLimitKw < Infinity) check("export", "Export", exportKw(), site.exportLimitKw, kilowatts);
   if (site.connection) {
     const { importKw, breakerKva } = site.connection;
     const drawnKw = trace.gridKw.map((kw) => kw - 1e-3);
@@ -101,7 +101,7 @@ export function assess(simulator: Simulator, meanRange?: readonly [number, numbe
     bills,
     spilledKwh: (sum(trace.spillKw) * site.data.hours[0]) / site.years,
     ...unserved,
-    peakKw: maximum(trace.gridKw.map(Math.abs)),
+    peakKw: Math.max(maximum(trace.gridKw), -minimum(trace.gridKw)),
     peakLoading: trace.loading[peak],
     peakAt: stampAt(site, peak),
     meanLoading,

@@ -59,7 +59,11 @@ export function leastCost(
 ): number {
   // The offers are the entries from `first` to `end`. Each step adds at most two.
   const [offerPrices, offerKwh] = [0, 1].map(() => new Float64Array(2 * maxKw.length));
-  let [first, end, cost, takenKwh, offeredKwh] = [0, 0, 0, 0, 0];
+  let first = 0;
+  let end = 0;
+  let cost = 0;
+  let takenKwh = 0;
+  let offeredKwh = 0;
   for (let k = 0; k < maxKw.length; k++) {
     const freeKw = clamp(levelKw - baseKw[k], 0, maxKw[k]);
     for (let beyond = 0; beyond < 2; beyond++) {

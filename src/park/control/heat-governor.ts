@@ -53,8 +53,9 @@ export class HeatGovernor {
   /** Looks at the step that is about to be decided. */
   observe(): void {
     const { site, rating, heat, t } = this.simulator;
-    const { hotSpotC, topOilC, ageingYearsPerYear } = this.limits;
-    const [hours, ambientC] = [site.data.hours[t], site.data.ambientC[t]];
+    const { topOilC, ageingYearsPerYear } = this.limits;
+    const hours = site.data.hours[t];
+    const ambientC = site.data.ambientC[t];
     this.agedHours += heat.ageingRate * hours;
     const unusedHours = ageingYearsPerYear * site.data.steps * hours - this.agedHours;
     const maxRate = clamp(unusedHours / RUN_OUT_HOURS, 1e-3 * Math.min(1, ageingYearsPerYear), 1e6);
@@ -62,10 +63,23 @@ export class HeatGovernor {
     this.duty +=
       (hours / Math.min(MEMORY_HOURS, 24 + t * hours)) *
       (Math.min(4, heat.ageingRate / ageingRate(rating.design.insulation, aimC)) - this.duty);
-    if (Math.abs(aimC - this.steadyFor.aimC) > 0.1 || !(Math.abs(ambientC - this.steadyFor.ambientC) < 0.5)) {
-      this.steadyFor = { aimC, ambientC };
-      this.steadyLoading = bisect(0, rating.peakLoading, 10, (k) => steadyHotSpotC(rating.design, k, ambientC) <= aimC);
-    }
+    if (Math.abs(aimC - this.steadyFor.aimC) > 0.1 || !(Math.abs(ambientC - this.steadyFor.ambientC) < 0.5))
+      this.findSteadyLoading(aimC, ambientC);
+    this.mostLoading = rating.peakLoading;
+    this.easyLoading = rating.peakLoading;
+    // The aim is never above the hot-spot limit.
+    if (!heat.staysWithin(rating.peakLoading, ambientC, aimC, topOilC)) this.findLoadings(aimC, ambientC);
+  }
+
+  private findSteadyLoading(aimC: number, ambientC: number): void {
+    const { peakLoading, design } = this.simulator.rating;
+    this.steadyFor = { aimC, ambientC };
+    this.steadyLoading = bisect(0, peakLoading, 10, (k) => steadyHotSpotC(design, k, ambientC) <= aimC);
+  }
+
+  private findLoadings(aimC: number, ambientC: number): void {
+    const { rating, heat } = this.simulator;
+    const { hotSpotC, topOilC } = this.limits;
     const bearable = (least: number, most: number, halvings: number, limitC: number): number =>
       bisect(least, most, halvings, (k) => heat.staysWithin(k, ambientC, limitC, topOilC));
     this.mostLoading = bearable(0, rating.peakLoading, 14, hotSpotC);

@@ -57,8 +57,8 @@ export class LoadScheduler {
 
     const ahead = Math.max(...loads.map(({ r, deferrable }) => deferrable.stepsAhead(states[r], t)));
     const steps = Math.min(ahead, Math.round(HORIZON_HOURS / hours), data.steps - t);
-    const expected = (margin?: number): Envelope[] =>
-      loads.map(({ r, deferrable }) => deferrable.expected(states[r], t, steps, margin));
+    const outlooks = loads.map(({ r, deferrable }) => deferrable.expected(states[r], t, steps));
+    const expected = (margin?: number): Envelope[] => outlooks.map((envelopeAt) => envelopeAt(margin));
     const envelopes = expected();
     const total = sumOf(envelopes);
     const netKw = forecastOf((s) => netLoadKw(data, s), site.timeline, t, steps);

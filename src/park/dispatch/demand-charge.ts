@@ -56,8 +56,9 @@ export function addDemandCharge(
       peaks.get(m) ?? lp.addVariable(Math.max(reachedKw[m], expectedKw(m)), Infinity, ratchet ? 0 : costOf(m));
     peaks.set(m, peak);
     if (inKva || !((window.demandMask[t] >> charge) & 1) || !(ratchet || pricePerKw[m] > 0)) continue;
-    const imports = exchange.exclusive.either.map(({ first }) => [first + t, 1] as const);
-    lp.addRow([...imports, [peak, -1]], -Infinity, -Math.max(0, exchange.baseKw[t]));
+    for (const { first } of exchange.exclusive.either) lp.addEntry(first + t, 1);
+    lp.addEntry(peak, -1);
+    lp.endRow(-Infinity, -Math.max(0, exchange.baseKw[t]));
   }
   if (inKva) addKvaDemandRows(lp, site, window, exchange, charge, peaks);
   if (!ratchet) return peaks;

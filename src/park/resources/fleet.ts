@@ -5,9 +5,11 @@ import { PENALTY, penaltyScale } from "../dispatch/exchange.js";
 import { StudyError } from "../study-error.js";
 import {
   charge,
+  forEachPluggedIn,
   HEADER,
   IS_MEASURED,
   LEAST_KW,
+  lastDeparture,
   leastLaxityFirst,
   MOST_KW,
   type PluggedIn,
@@ -17,7 +19,7 @@ import {
   updateRange,
 } from "./fleet/chargers.js";
 import { groupFault } from "./fleet/draw.js";
-import { EnvelopeBuilder } from "./fleet/envelope.js";
+import { EnvelopeBuilder, type FleetEnvelope } from "./fleet/envelope.js";
 import { fleetKeys } from "./fleet/keys.js";
 import { liveFleet, MOST_REPORTED, reportedVehicles } from "./fleet/live.js";
 import { addAggregate, SessionSplit } from "./fleet/program.js";
@@ -56,29 +58,35 @@ function create(spec: FleetSpec, site: ResourceSite): Resource {
   }
 
   /** The vehicles that are there in step `t`, and those that arrived in the next `count` steps on similar days. */
-  function expected(state: Float64Array, t: number, count: number, margin?: number): EnvelopeBuilder {
-    const builder = new EnvelopeBuilder(t, count, hours, true);
-    for (const stay of pluggedIn(state)) builder.add(stay);
-    let days = forecastLags(timeline, t).map((lag) => ({
+  function expected(state: Float64Array, t: number, count: number): (margin?: number) => FleetEnvelope {
+    const present = new EnvelopeBuilder(t, count, hours, true);
+    forEachPluggedIn(state, (stay) => present.add(stay));
+    const days = forecastLags(timeline, t).map((lag) => ({
       lag,
       first: firstFrom(stays, t + 1 - lag),
       end: firstFrom(stays, Math.min(t + 1, t + count - lag)),
     }));
+    if (days.every(({ first, end }) => first >= end)) {
+      const envelope = present.build();
+      return () => envelope;
+    }
     const kwhOf = ({ first, end }: (typeof days)[number]): number => kwhBefore[end] - kwhBefore[first];
-    if (margin) days = days.sort((a, b) => kwhOf(b) - kwhOf(a)).slice(0, 1);
-    for (const { lag, first, end } of days)
-      for (let i = first; i < end; i++) builder.add(stays[i], margin ?? 1 / days.length, lag);
-    return builder;
+    const busiest = days.reduce((most, day) => (kwhOf(day) > kwhOf(most) ? day : most));
+    return (margin) => {
+      const builder = present.copy();
+      for (const { lag, first, end } of margin ? [busiest] : days)
+        for (let i = first; i < end; i++) builder.add(stays[i], margin ?? 1 / days.length, lag);
+      return builder.build();
+    };
   }
 
-  function known(from: number, to: number, first: readonly Stay[]): EnvelopeBuilder {
+  function known(from: number, to: number, first: readonly Stay[]): FleetEnvelope {
     const builder = new EnvelopeBuilder(from, to - from, hours, false);
     for (const stay of first) builder.add(stay);
-    return builder;
+    return builder.build();
   }
 
-  function capped(builder: EnvelopeBuilder): Envelope {
-    const envelope = builder.build();
+  function capped(envelope: Envelope): Envelope {
     for (let k = 0; k < envelope.maxKw.length; k++) envelope.maxKw[k] = Math.min(capKw, envelope.maxKw[k]);
     return envelope;
   }
@@ -121,8 +129,11 @@ function create(spec: FleetSpec, site: ResourceSite): Resource {
           : `Have each charger of ${spec.name} fall back to ${figure(failSafeKw)} kW by itself when control fails.`,
       summary: () => summariseFleet(spec, timeline, stays),
       omissions: () => fleetOmissions(spec, timeline, stays),
-      stepsAhead: (state, t) => Math.ceil(pluggedIn(state).reduce((last, { to }) => Math.max(last, to), t)) - t,
-      expected: (state, t, count, margin) => capped(expected(state, t, count, margin)),
+      stepsAhead: (state, t) => Math.ceil(lastDeparture(state, t)) - t,
+      expected(state, t, count) {
+        const envelopeAt = expected(state, t, count);
+        return (margin) => capped(envelopeAt(margin));
+      },
       past: (from, to) => capped(known(from, to, stays.slice(firstFrom(stays, from), firstFrom(stays, to)))),
     },
     live: liveFleet(timeline, capKw),
@@ -146,7 +157,7 @@ function create(spec: FleetSpec, site: ResourceSite): Resource {
     addTo(lp, window, state) {
       const [start, end] = [window.edges[0], window.edges[window.steps]];
       if (window.knownUntil < end - 1 || end - start > window.steps)
-        return addAggregate(lp, window, expected(state, start, end - start).build(), terms);
+        return addAggregate(lp, window, expected(state, start, end - start)(), terms);
       const first = firstFrom(stays, start + 1);
       const arriving = state[IS_MEASURED] ? [] : stays.slice(first, firstFrom(stays, end));
       const all: PluggedIn[] = [
@@ -156,7 +167,7 @@ function create(spec: FleetSpec, site: ResourceSite): Resource {
         })),
         ...arriving.map(({ from, to, kwh, kw }, i) => ({ from, to, kwh, kw, id: first + i })),
       ].filter(({ kwh }) => kwh > 0);
-      const block = addAggregate(lp, window, known(start, end, all).build(), terms);
+      const block = addAggregate(lp, window, known(start, end, all), terms);
       if (isFailSafe) return block;
       const split = new SessionSplit(lp, window, block, capKw, all);
       return {

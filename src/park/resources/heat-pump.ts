@@ -157,11 +157,14 @@ function create(spec: HeatPumpSpec, site: ResourceSite): Resource {
         return `The data asks for ${amount(sum(demandKw) * hours)} kWh of heat, at up to ${amount(maximum(demandKw))} kW. The COP lies between ${amount(minimum(cop), 2)} and ${amount(maximum(cop), 2)}, and following the demand gives a seasonal COP of ${amount(seasonalCop || 0, 2)}.`;
       },
       stepsAhead: () => (storeKwh > 0 ? Infinity : 1),
-      expected(state, t, count, margin) {
-        const bounds = envelope(state[0], forecast(demandKw, t, count, 0), forecast(cop, t, count, 1), margin);
-        // The data ends as it began, with a full store.
-        if (t + count === data.steps) bounds.dueKwh[count - 1] = bounds.earliestKwh[count - 1];
-        return bounds;
+      expected(state, t, count) {
+        const [heatKw, cops] = [forecast(demandKw, t, count, 0), forecast(cop, t, count, 1)];
+        return (margin) => {
+          const bounds = envelope(state[0], heatKw, cops, margin);
+          // The data ends as it began, with a full store.
+          if (t + count === data.steps) bounds.dueKwh[count - 1] = bounds.earliestKwh[count - 1];
+          return bounds;
+        };
       },
       past: (from, to) => envelope(storeKwh, demandKw.subarray(from, to), cop.subarray(from, to)),
     },

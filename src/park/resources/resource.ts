@@ -60,9 +60,11 @@ export interface Deferrable {
   omissions?(): string[];
   /** For how many steps from `t` on the present power matters. */
   stepsAhead(state: Float64Array, t: number): number;
-  /** Its envelope from step `t` on, from what is known by then. With a `margin`, a cautious one: demand that
-   * is not yet known is that many times the highest of similar days. */
-  expected(state: Float64Array, t: number, steps: number, margin?: number): Envelope;
+  /**
+   * Its envelopes from step `t` on, from what is known by then. With a `margin`, a cautious one: demand that is not yet
+   * known is that many times the highest of similar days. They must not be changed.
+   */
+  expected(state: Float64Array, t: number, steps: number): (margin?: number) => Envelope;
   /** Its envelope over steps that have passed. */
   past(from: number, to: number): Envelope;
 }

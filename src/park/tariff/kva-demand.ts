@@ -34,9 +34,10 @@ export function addKvaDemandRows(
     for (let i = 0; i < TANGENTS; i++) {
       const angle = steepest + ((flattest - steepest) * (i + 0.5)) / TANGENTS;
       const slope = Math.cos(angle) / kwPerKva;
-      const imports = exclusive.either.map(({ first }) => [first + t, slope] as const);
+      for (const { first } of exclusive.either) lp.addEntry(first + t, slope);
+      lp.addEntry(peaks.get(m) as number, -unitsPerKw);
       const constant = slope * Math.max(0, baseKw[t]) + kvar * Math.sin(angle);
-      lp.addRow([...imports, [peaks.get(m) as number, -unitsPerKw]], -Infinity, -constant);
+      lp.endRow(-Infinity, -constant);
     }
   }
 }

@@ -35,7 +35,8 @@ export class ClockHours {
 
   /** By how much the highest of the hour's values exceeds their mean. */
   swing(valueAt: (t: number) => number, h: number): number {
-    let [highest, total] = [-Infinity, 0];
+    let highest = -Infinity;
+    let total = 0;
     for (let t = this.edges[h]; t < this.edges[h + 1]; t++) {
       const value = valueAt(t);
       highest = Math.max(highest, value);

@@ -96,15 +96,20 @@ export function horizonFrom(planning: Planning, from: number, { easyKw, limitRes
   let calmHours = CALM_HOURS;
   const stages = forecasts.map(({ forecast, loadsKw, swingsKw }, k): Stage => {
     const h = from + k;
-    const [buyPrice, sellPrice] = [hours.mean(data.buyPrice, h), surplusPrice(site, hours.mean(data.sellPrice, h))];
+    const buyPrice = hours.mean(data.buyPrice, h);
+    const sellPrice = surplusPrice(site, hours.mean(data.sellPrice, h));
     // Where export earns more than import costs, the stage gets the price of its expected side, to stay convex.
     const onePrice = sellPrice > buyPrice ? (loadsKw[NODE.mean] < 0 ? sellPrice : buyPrice) : undefined;
-    const counted = outlook.peaks.filter((peak) => outlook.counts(peak, h));
-    let [levelKw, chargeLimitKw, pricePerKw] = [Infinity, easyKw, 0];
-    for (const peak of counted) {
+    let levelKw = Infinity;
+    let chargeLimitKw = easyKw;
+    let pricePerKw = 0;
+    let counted = 0;
+    for (const peak of outlook.peaks) {
+      if (!outlook.counts(peak, h)) continue;
       levelKw = Math.min(levelKw, peak.levelKw);
       pricePerKw += peak.pricePerKw;
-      if (!peaks.includes(peak)) chargeLimitKw = Math.min(chargeLimitKw, peak.levelKw);
+      if (peaks.includes(peak)) counted |= 1 << peaks.indexOf(peak);
+      else chargeLimitKw = Math.min(chargeLimitKw, peak.levelKw);
     }
     const isCalm =
       loadsKw[NODE.rare] + swingsKw[NODE.rare] + CALM_MARGIN * pool.powerKw < levelKw &&
@@ -123,7 +128,7 @@ export function horizonFrom(planning: Planning, from: number, { easyKw, limitRes
       sellPrice: onePrice ?? sellPrice,
       exportLimitKw: site.exportLimitKw,
       chargeLimitKw,
-      peaks: peaks.reduce((bits, peak, d) => bits | (Number(counted.includes(peak)) << d), 0),
+      peaks: counted,
       backupKw: others.backupKw(hours.edges[h], forecast.meanKw),
       backupPremium: Math.max(0, others.backupCostPerKwh - buyPrice),
       reserveKwh: pool.reservedKwh(limitReserve, hours.slots[h] % 24),

@@ -9,6 +9,7 @@ export const NODE = { low: 1, mean: 2, high: 4, rare: 5, worst: 7 };
 const TAIL = 0.1;
 /** Each new plan learns more than the chain foresees, so the errors above the mean are taken a little smaller. */
 const UPPER_SHARE = 0.9;
+const STRETCHED = SCORES.map((z) => (z < 0 ? z : (z + TAIL * Math.max(0, z - 1) ** 2) * UPPER_SHARE));
 /** The growth of the swing for each standard deviation above the mean. */
 const SWING_PER_SCORE = 0.2;
 /** The scale of a logistic distribution with unit variance. */
@@ -32,9 +33,10 @@ export function addLogistic(table: Float64Array, weight: number, first: number, 
 
 /** The hour's mean load at each node, less `lessKw`. */
 export function nodeLoadsKw({ meanKw, upKw, downKw }: HourForecast, lessKw: number): number[] {
-  return SCORES.map(
-    (z) => meanKw - lessKw + (z < 0 ? z * downKw : (z + TAIL * Math.max(0, z - 1) ** 2) * UPPER_SHARE * upKw),
-  );
+  const loadsKw = SCORES.slice();
+  for (let node = 0; node < NODES; node++)
+    loadsKw[node] = meanKw - lessKw + STRETCHED[node] * (SCORES[node] < 0 ? downKw : upKw);
+  return loadsKw;
 }
 
 /** The swing within the hour, when its mean is `score` standard deviations high. High hours also swing more. */
@@ -43,7 +45,9 @@ export function swingAtKw({ swingKw, noiseKw }: HourForecast, score: number): nu
 }
 
 export function nodeSwingsKw(forecast: HourForecast): number[] {
-  return SCORES.map((z) => swingAtKw(forecast, z));
+  const swingsKw = SCORES.slice();
+  for (let node = 0; node < NODES; node++) swingsKw[node] = swingAtKw(forecast, SCORES[node]);
+  return swingsKw;
 }
 
 const CORRELATION_STEPS = 50;

@@ -1,4 +1,4 @@
-import { OnlineRidge } from "../../../numerics/online-ridge.js";
+import { OnlineRidges } from "../../../numerics/online-ridge.js";
 import { scratch } from "../../../numerics/scratch.js";
 import { netLoadKw } from "../../window.js";
 import { AnalogueDays, KIND_LEAD } from "./analogue-days.js";
@@ -10,11 +10,13 @@ import { WithinHour } from "./within-hour.js";
 const FEATURES = 11;
 const WEEK = 168;
 /** The regression of all hours is pulled towards the prior with the weight of this many hours. */
-const RIDGE_HOURS = 25;
+const POOLED = { penalty: 25, retention: 0.9995 };
 /** After four weeks it has samples enough, and takes one hour in this many. */
 const POOLED_STRIDE = 5;
 /** Each hour's regression is pulled towards that of all hours with the weight of this many days. */
-const RIDGE_DAYS = 16;
+const BY_HOUR = { penalty: 16, retention: 0.99 };
+/** Each lead has a regression for each hour of the day, one that only holds its prior, and one for all hours. */
+const [FIRST_PRIOR, FIRST_POOLED, REGRESSIONS] = [24 * LEADS, 25 * LEADS, 26 * LEADS];
 /** An error beyond this many mean absolute errors gets less weight. */
 const HUBER_LIMIT = 2;
 /** This share of the day's highest renewable output damps its relative error around dawn and dusk. */
@@ -41,10 +43,10 @@ export interface HourForecast {
   readonly correlation: number;
 }
 
-function regression(lead: number, retention: number, penalty: number): OnlineRidge {
-  const ridge = new OnlineRidge(FEATURES, retention, penalty);
-  ridge.coefficients.set(PRIORS[lead]);
-  return ridge;
+function regressions(): OnlineRidges {
+  const ridges = new OnlineRidges(REGRESSIONS, FEATURES);
+  for (let i = 0; i < REGRESSIONS; i++) ridges.coefficients.set(PRIORS[i % LEADS], ridges.firstOf(i));
+  return ridges;
 }
 
 /** The mean of the user's forecast in hour `h`, where there is one. */
@@ -64,8 +66,7 @@ export class LoadModel {
   private readonly load = new Profile();
   private readonly renewable = new Profile();
   private readonly analogues = new AnalogueDays();
-  private readonly pooled = Array.from({ length: LEADS }, (_, lead) => regression(lead, 0.9995, RIDGE_HOURS));
-  private readonly byHour = Array.from({ length: 24 * LEADS }, (_, i) => regression(i % LEADS, 0.99, RIDGE_DAYS));
+  private readonly ridges = regressions();
   /** The last week's hours: the residuals of the load and the renewables, and the renewables' baseline. */
   private readonly residuals = new Float64Array(WEEK);
   private readonly renewableResiduals = new Float64Array(WEEK);
@@ -153,7 +154,7 @@ export class LoadModel {
   /** Issues the forecast of hour `h`, also again after the user's forecast has changed. */
   issue(hours: ClockHours, h: number): void {
     const { data, forecasts } = hours.site;
-    const { issued, residuals, analogues, lastResidual, seen } = this;
+    const { issued, ridges, residuals, analogues, lastResidual, seen } = this;
     const t = hours.edges[h];
     const [origin, now] = [seen % LEADS, hours.slots[h]];
     const [lastHour, lastHours, lastDay] = [1, 5, 24].map((count) => this.recent(residuals, count));
@@ -185,9 +186,9 @@ export class LoadModel {
       x[first + 8] = hasAnalogues ? analogues.forecastKw[lead] - baselineKw : 0;
       x[first + 9] = -renewableNow * renewableKw;
       x[first + 10] = -renewableDay * renewableKw;
-      const { coefficients } = this.byHour[(now % 24) * LEADS + lead];
+      const own = ridges.firstOf((now % 24) * LEADS + lead);
       let correctionKw = 0;
-      for (let i = 0; i < FEATURES; i++) correctionKw += coefficients[i] * x[first + i];
+      for (let i = 0; i < FEATURES; i++) correctionKw += ridges.coefficients[own + i] * x[first + i];
       issued.baselineKw[at] = baselineKw;
       issued.correctionKw[at] =
         lead === 0 && hours.edges[h + 1] === t + 1 ? netLoadKw(data, t) - baselineKw : correctionKw;
@@ -218,7 +219,7 @@ export class LoadModel {
   }
 
   private score(slot: number, lead: number, netKw: number): void {
-    const { issued } = this;
+    const { issued, ridges } = this;
     const origin = (this.seen - lead) % LEADS;
     const at = origin * LEADS + lead;
     const residualKw = netKw - issued.baselineKw[at];
@@ -227,10 +228,9 @@ export class LoadModel {
     // Huber weights keep holidays and outages from setting the coefficients.
     const weight = Math.min(1, HUBER_LIMIT / this.errors.add(origin, slot, lead, errorKw));
     if (this.seen - lead < 24 || this.options.replayed) return;
-    const pooled = this.pooled[lead];
+    ridges.setFeatures(issued.features, at * FEATURES);
     if (this.seen < 4 * WEEK || (this.seen + lead) % POOLED_STRIDE === 0)
-      pooled.add(issued.features, at * FEATURES, residualKw, weight, PRIORS[lead]);
-    const own = this.byHour[issued.hour[origin] * LEADS + lead];
-    own.add(issued.features, at * FEATURES, residualKw, weight, pooled.coefficients);
+      ridges.add(FIRST_POOLED + lead, FIRST_PRIOR + lead, residualKw, weight, POOLED);
+    ridges.add(issued.hour[origin] * LEADS + lead, FIRST_POOLED + lead, residualKw, weight, BY_HOUR);
   }
 }

@@ -30,8 +30,7 @@ export function restOfHour({ simulator, outlook: { hours, model }, others }: Pla
   const plannedKw = others.plannedKw(first);
   let pastKw = 0;
   for (let step = first; step <= t; step++) pastKw += netLoadKw(data, step) - plannedKw;
-  const nodeAfter = (kw: number): number => position(stage.loadsKw, (pastKw + left * kw) / steps);
-  if (left === 0) return { weights: [1], nodes: [nodeAfter(0)] };
+  if (left === 0) return { weights: [1], nodes: [position(stage.loadsKw, pastKw / steps)] };
 
   const forecast = model.forecast(hours, h, 0);
   const expectedKw = (step: number): number => forecast.meanKw + model.withinHour.offsetKw(hours, step);
@@ -45,18 +44,26 @@ export function restOfHour({ simulator, outlook: { hours, model }, others }: Pla
     meanKw += expectedKw(step) / left;
     buyPrice += data.buyPrice[step] / left;
   }
-  const loadsKw = SCORES.map((z) => meanKw + z * widening * (z < 0 ? forecast.downKw : forecast.upKw));
   // The highest of n normal values exceeds their mean by about (1 − 1/n) √(ln n), times a constant.
   const swingShare = widening * (1 - 1 / left) * Math.sqrt(Math.log(left) / Math.log(steps));
+  const loadsKw = SCORES.slice();
+  const swingsKw = SCORES.slice();
+  const nodes = SCORES.slice();
+  for (let i = 0; i < SCORES.length; i++) {
+    const z = SCORES[i];
+    loadsKw[i] = meanKw + z * widening * (z < 0 ? forecast.downKw : forecast.upKw);
+    swingsKw[i] = swingShare * swingAtKw(forecast, z);
+    nodes[i] = position(stage.loadsKw, (pastKw + left * loadsKw[i]) / steps);
+  }
   return {
     stage: {
       ...stage,
       hours: left * data.hours[t],
       loadsKw,
-      swingsKw: SCORES.map((z) => swingShare * swingAtKw(forecast, z)),
+      swingsKw,
       buyPrice: stage.buyPrice === stage.sellPrice ? stage.buyPrice : Math.max(buyPrice, stage.sellPrice),
     },
     weights: WEIGHTS,
-    nodes: loadsKw.map(nodeAfter),
+    nodes,
   };
 }

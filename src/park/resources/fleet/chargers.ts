@@ -28,15 +28,38 @@ export function pluggedIn(state: Float64Array): PluggedIn[] {
   return stays;
 }
 
+/** Visits the same stays without allocating them. The visitor must not keep its argument. */
+export function forEachPluggedIn(state: Float64Array, visit: (stay: Stay) => void): void {
+  const stay = { from: Number.NaN, to: Number.NaN, kwh: Number.NaN, kw: Number.NaN };
+  for (let i = 0, at = HEADER; i < state[COUNT]; i++, at += SLOT) {
+    stay.from = state[at + FROM];
+    stay.to = state[at + TO];
+    stay.kwh = state[at + KWH];
+    stay.kw = state[at + KW];
+    visit(stay);
+  }
+}
+
+/** When the last of them leaves, or `t` if that is later. */
+export function lastDeparture(state: Float64Array, t: number): number {
+  let last = t;
+  for (let i = 0, at = HEADER; i < state[COUNT]; i++, at += SLOT) last = Math.max(last, state[at + TO]);
+  return last;
+}
+
 export function plugIn(state: Float64Array, { from, to, kwh, kw }: Stay, id: number): void {
   if (kwh > ROUNDING_KWH) state.set([from, to, kwh, kw, id], HEADER + SLOT * state[COUNT]++);
 }
 
 /** Works out the header for step `t`, which lasts `hours`. */
 export function updateRange(state: Float64Array, t: number, hours: number, capKw: number): void {
-  let [owedKwh, mostKw, leastKw] = [0, 0, 0];
+  let owedKwh = 0;
+  let mostKw = 0;
+  let leastKw = 0;
   for (let i = 0, at = HEADER; i < state[COUNT]; i++, at += SLOT) {
-    const [to, kwh, kw] = [state[at + TO], state[at + KWH], state[at + KW]];
+    const to = state[at + TO];
+    const kwh = state[at + KWH];
+    const kw = state[at + KW];
     const ownKw = Math.min(kwh / hours, kw * (Math.min(to, t + 1) - Math.max(state[at + FROM], t)));
     owedKwh += kwh;
     mostKw += ownKw;
@@ -54,7 +77,9 @@ export function updateRange(state: Float64Array, t: number, hours: number, capKw
 export function leastLaxityFirst(stays: readonly Stay[], totalKw: number, t: number, hours: number): number[] {
   const mostKw = stays.map((stay) => Math.min(stay.kwh / hours, stay.kw * overlap(stay, t, t + 1)));
   const laxities = stays.map(({ to, kwh, kw }) => Math.max(0, to - t - 1) - kwh / (kw * hours));
-  let [low, high, allKw] = [Infinity, -Infinity, 0];
+  let low = Infinity;
+  let high = -Infinity;
+  let allKw = 0;
   for (let i = 0; i < stays.length; i++) {
     low = Math.min(low, laxities[i]);
     high = Math.max(high, laxities[i] + 1);
@@ -63,7 +88,8 @@ export function leastLaxityFirst(stays: readonly Stay[], totalKw: number, t: num
   if (totalKw >= allKw - 1e-9) return mostKw;
   let level = low;
   for (let iteration = 0; iteration < 100; iteration++) {
-    let [excessKw, slope] = [-totalKw, 0];
+    let excessKw = -totalKw;
+    let slope = 0;
     for (let i = 0; i < stays.length; i++) {
       const kw = (level - laxities[i]) * stays[i].kw;
       excessKw += clamp(kw, 0, mostKw[i]);

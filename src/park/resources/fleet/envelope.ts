@@ -2,6 +2,11 @@ import { scratchZeros } from "../../../numerics/scratch.js";
 import type { Envelope } from "../resource.js";
 import type { Stay } from "./stays.js";
 
+export interface FleetEnvelope extends Envelope {
+  /** The energy of all the stays that have begun by the end of each step. */
+  readonly arrivedKwh: Float64Array;
+}
+
 /** Sums stays into their envelope, in time that does not depend on their lengths. */
 export class EnvelopeBuilder {
   /** For each step, the changes in the power that is plugged in, drawn on arrival, and drawn as late as possible. */
@@ -17,6 +22,14 @@ export class EnvelopeBuilder {
   ) {
     this.changes = [scratchZeros(steps), scratchZeros(steps), scratchZeros(steps)];
     this.arrivals = scratchZeros(steps);
+  }
+
+  /** A builder with the same stays, to which others can be added. */
+  copy(): EnvelopeBuilder {
+    const copy = new EnvelopeBuilder(this.start, this.steps, this.stepHours, this.isRolling);
+    for (let curve = 0; curve < 3; curve++) copy.changes[curve].set(this.changes[curve]);
+    copy.arrivals.set(this.arrivals);
+    return copy;
   }
 
   private change(curve: number, time: number, kw: number): void {
@@ -47,12 +60,16 @@ export class EnvelopeBuilder {
     this.change(2, to, -kw);
   }
 
-  /** The envelope, and the energy of all the stays that have begun by the end of each step. */
-  build(): Envelope & { readonly arrivedKwh: Float64Array } {
+  /** No stay can be added afterwards. */
+  build(): FleetEnvelope {
     const { steps, stepHours, arrivals } = this;
     // Each curve is summed in place.
     const [maxKw, earliestKwh, dueKwh] = this.changes;
-    let [pluggedKw, earlyKw, lateKw, early, late] = [0, 0, 0, 0, 0];
+    let pluggedKw = 0;
+    let earlyKw = 0;
+    let lateKw = 0;
+    let early = 0;
+    let late = 0;
     for (let k = 0; k < steps; k++) {
       pluggedKw += maxKw[k];
       earlyKw += earliestKwh[k];

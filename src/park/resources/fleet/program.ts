@@ -3,7 +3,7 @@ import { scratch } from "../../../numerics/scratch.js";
 import { meansOver, perStep, type Window } from "../../window.js";
 import type { ResourceBlock } from "../resource.js";
 import type { PluggedIn } from "./chargers.js";
-import type { EnvelopeBuilder } from "./envelope.js";
+import type { FleetEnvelope } from "./envelope.js";
 import { type Cluster, clustersOf, splitCluster } from "./split.js";
 import { overlap } from "./stays.js";
 
@@ -27,7 +27,7 @@ export interface FleetBlock extends ResourceBlock {
 export function addAggregate(
   lp: LinearProgram,
   window: Window,
-  { maxKw, dueKwh, earliestKwh, arrivedKwh }: ReturnType<EnvelopeBuilder["build"]>,
+  { maxKw, dueKwh, earliestKwh, arrivedKwh }: FleetEnvelope,
   { capKw, costPerKwh, unservedPrice }: FleetTerms,
 ): FleetBlock {
   const { steps } = window;

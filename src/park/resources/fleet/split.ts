@@ -41,7 +41,8 @@ export function splitCluster(
   const edges = new Map<number, { firstEdge: number; first: number; end: number }>();
   let [neededKw, scheduledKw] = [0, 0];
   for (const [i, stay] of stays.entries()) {
-    const [first, end] = [Math.max(from, Math.floor(stay.from)), Math.min(to, Math.ceil(stay.to))];
+    const first = Math.max(from, Math.floor(stay.from));
+    const end = Math.min(to, Math.ceil(stay.to));
     network.addEdge(source, firstStay + i, stay.kwh / hours);
     const firstEdge = network.addEdge(firstStay + i, later, stay.kw * overlap(stay, to, Infinity)) + 2;
     for (let t = first; t < end; t++)
