@@ -141,6 +141,16 @@ export class SteadyState {
     return true;
   }
 
+  /** By node. Buses that a closed switch joins have one set point, so their departures add up. */
+  private setPointShifts(departures: Departures | undefined): Map<number, number> {
+    const { nodeOf } = this.circuit;
+    const shifts = new Map<number, number>();
+    departures?.vm.forEach((shift, i) => {
+      if (shift) shifts.set(nodeOf[i], (shifts.get(nodeOf[i]) ?? 0) + shift);
+    });
+    return shifts;
+  }
+
   /** Brings the power flow's loads, reactive generation and set points to `next`. */
   private depart(next: Departures | undefined, load: number): void {
     const { flow, planned, departures: before } = this;
@@ -150,10 +160,12 @@ export class SteadyState {
       for (let i = 0; i < planned[key].length; i++)
         flow.injections[key][i] = load * planned[key][i] + (next?.[key][i] ?? 0);
     }
+    const [shifts, earlier] = [this.setPointShifts(next), this.setPointShifts(before)];
     for (const { bus, control, vm = 1 } of network.generators.filter(isInService)) {
       const i = busIndex(network, bus);
-      const shift = next?.vm[i] ?? 0;
-      if (control !== "power" && shift !== (before?.vm[i] ?? 0)) flow.setVoltage(i, vm + shift);
+      const node = this.circuit.nodeOf[i];
+      if (control !== "power" && shifts.get(node) !== earlier.get(node))
+        flow.setVoltage(i, vm + (shifts.get(node) ?? 0));
     }
     this.departures = next;
     this.load = load;

@@ -60,3 +60,18 @@ test("with remote regulation there is none, and state estimation still finds the
   expect([estimate.windMs[3], estimate.pu[0]]).toEqual([expect.closeTo(10, 1), expect.closeTo(0.6, 1)]);
   expect(estimate.normalisedResidual).toBeLessThan(1.5);
 });
+
+test("generators on coupled buses share one set point, whichever was changed last", () => {
+  const pair = ["c", "c2"].map((bus) => ({ id: bus, bus, control: "voltage", pMw: 50, vm: 1 }));
+  const system = changed({ generators: [...generators, ...pair] });
+  const [solver, freedoms] = [new ModeSolver(system), freedomsOf(system).filter(([[quantity]]) => quantity === "vm")];
+  const vmAt = (...amounts) => {
+    const departures = departuresOf(system, freedoms.slice(-2), amounts);
+    const { re, im } = solver.solve({ ...system.normal, departures }).voltages[solver.deviceBuses[0]];
+    return Math.hypot(re, im);
+  };
+  // The Jacobian has the two departures add up, at 0.03 p.u. each.
+  expect([vmAt(0.2, 0.3), vmAt(0.5, 0.3), vmAt(0.5, 0), vmAt(0, 0)]).toEqual(
+    [1.015, 1.024, 1.015, 1].map((it) => expect.closeTo(it, 6)),
+  );
+});
