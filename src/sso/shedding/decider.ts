@@ -188,6 +188,9 @@ export class Decider {
     if (shedding.turbinesShed > 0 && parameterSpread > 0) gaps.push(BEYOND_MARGIN);
     if (shedding.turbinesShed > 0) gaps.push(plan.deadline ? AFTER_FAULT : UNTIMED, AFTER_SHEDDING);
     if (tablesOnline(solver, point).length > 0) gaps.push(ON_FIT);
+    // Growth beyond the model's, or an order that was not enough, shows that this plant is no random draw from the spread.
+    const hasChance =
+      parameterSpread > 0 && round === 1 && !correction?.spread && !isAlarm && plan.status !== "incurable";
     const agent = verdict ?? (mmd === null ? "not asked" : "unfamiliar");
     const allowed = event.sigma(order) - (shedding.sigmaAfter ?? Number.NaN);
     return {
@@ -201,7 +204,7 @@ export class Decider {
       askedBy: !measurementAsks || isUnexplained ? "model" : modelAsks ? "both" : "measurement",
       correction: correction?.spread ?? null,
       margin: margin + (Number.isFinite(allowed) ? allowed : 0),
-      failureChance: isAlarm || plan.status === "incurable" ? null : failureChance(event, order),
+      failureChance: hasChance ? failureChance(event, order) : null,
       source: agent === "confirmed" ? "agent" : "search",
       agent,
       mmd,

@@ -69,7 +69,8 @@ export interface Decision extends Shedding {
   readonly margin: number;
   /**
    * The estimated chance that the order leaves σ above −0.5 /s, if the errors of the parameters are independent and
-   * uniform within `parameterSpread`. Null unless the status is `cured` or `late`.
+   * uniform within `parameterSpread`. Null unless the status is `cured` or `late`; and null without a spread, with a
+   * `correction` above 0 and after an earlier order, where that assumption does not hold.
    */
   readonly failureChance: number | null;
   readonly maxLossMw: number | null;

@@ -106,6 +106,22 @@ describe("a plant that differs from the model", () => {
     expect(decisionAnswer(quiet)).toContain("The model alone asks for it");
     expect(outcome(plant, scenario, quiet).sigma).toBeGreaterThan(-0.5);
     expect(outcome(plant, scenario, seen).sigma).toBeLessThanOrEqual(-0.5);
+    expect(seen.correction).toBeGreaterThan(system.shedding.parameterSpread);
+    expect(seen.failureChance).toBeNull();
+  });
+
+  test("gets no chance of failure that the measurement or an earlier order has overtaken, or that no spread stands behind", () => {
+    const scenario = trip("25-26");
+    const measurement = frames(solver, scenario);
+    const exact = new Decider(new ModeSolver({ ...system, shedding: { ...system.shedding, parameterSpread: 0 } }));
+    for (const decision of [
+      decider.decide(swinging(plantWith({ XT: 0.126, Kpr: 0.21 }), scenario)),
+      decider.decide(measurement, { previous: { round: 1, turbinesShed: 10, totalLostMw: 5 } }),
+      exact.decide(measurement),
+    ]) {
+      expect(decision).toMatchObject({ status: "cured", failureChance: null });
+      expect(decisionAnswer(decision)).not.toContain("chance");
+    }
   });
 
   test("overrules a stable model, and an oscillation that persists gets a larger order", () => {
