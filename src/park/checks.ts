@@ -1,9 +1,10 @@
 import type { Context } from "../core/context.js";
 import { amount } from "../core/text.js";
 import type { Breach } from "./assess.js";
-import type { Candidate } from "./candidates.js";
+import { type Candidate, ratingOf } from "./candidates.js";
 import { type Contingency, contingenciesOf } from "./contingencies.js";
 import type { ControllerName } from "./controllers.js";
+import { isBeyondReach } from "./dispatch/peak-bounds.js";
 import type { Rating } from "./rating.js";
 import type { ContingencyCheck } from "./result.js";
 import { type Site, withLoad } from "./site.js";
@@ -50,6 +51,19 @@ export async function checkUncontrolled(
   const grown = withLoad(site, (kw) => kw * scale);
   const outage = contingenciesOf(grown, candidate, limits, false).find(({ isUncontrolled }) => isUncontrolled);
   return outage ? checkContingency(context, outage, "rule") : { breaches: [] };
+}
+
+/** Whether a bound shows that no schedule holds `scale` times the load, in normal operation or in an outage. */
+export function isOverloaded(
+  { site, limits }: { readonly site: Site; readonly limits: ParkStudy["limits"] },
+  candidate: Candidate,
+  scale: number,
+): boolean {
+  const grown = withLoad(site, (kw) => kw * scale);
+  return [
+    { site: grown, rating: ratingOf(candidate, limits) },
+    ...contingenciesOf(grown, candidate, limits, false),
+  ].some(({ site, rating }) => rating && isBeyondReach(site, rating));
 }
 
 /** Runs `faded`, the site with its batteries at their end-of-life capacity, within the normal limits. */

@@ -3,10 +3,18 @@ import { percent } from "../core/text.js";
 import type { Timeline } from "../core/timeline.js";
 import { buildSite } from "./build-site.js";
 import { type Candidate, ratingOf } from "./candidates.js";
-import { type Checked, checkContingency, checkFade, checkFaultCurrent, checkUncontrolled } from "./checks.js";
+import {
+  type Checked,
+  checkContingency,
+  checkFade,
+  checkFaultCurrent,
+  checkUncontrolled,
+  isOverloaded,
+} from "./checks.js";
 import { type Contingency, contingenciesOf } from "./contingencies.js";
 import { withCaptured } from "./control/saving.js";
 import type { ControllerName } from "./controllers.js";
+import { isBeyondReach } from "./dispatch/peak-bounds.js";
 import { atEndOfLife } from "./fade.js";
 import type { Policy } from "./learning/policy.js";
 import { annualisedPurchases, type Proposal } from "./purchases.js";
@@ -69,11 +77,13 @@ function forGrowth(trial: Trial): Trial {
   };
 }
 
-/** Whether a size fails under every controller, in an outage that leaves nothing to control. It costs two quick runs. */
+/** Whether a size fails under every controller, by a bound or in an outage that leaves nothing to control. It is quick. */
 export async function isRuledOut(context: Context, trial: Trial, candidate: Candidate): Promise<boolean> {
-  if ((await checkUncontrolled(context, trial, candidate, 1)).breaches.length > 0) return true;
-  if (trial.spareGrowth === 0 || candidate.existing) return false;
-  return (await checkUncontrolled(context, forGrowth(trial), candidate, 1 + trial.spareGrowth)).breaches.length > 0;
+  const fails = async (each: Trial, scale: number): Promise<boolean> =>
+    isOverloaded(each, candidate, scale) ||
+    (await checkUncontrolled(context, each, candidate, scale)).breaches.length > 0;
+  if (await fails(trial, 1)) return true;
+  return trial.spareGrowth > 0 && !candidate.existing && fails(forGrowth(trial), 1 + trial.spareGrowth);
 }
 
 async function checkGrowth(
@@ -86,7 +96,14 @@ async function checkGrowth(
   const [grown, scale] = [forGrowth(trial), 1 + spareGrowth];
   const isSlow = controller === "mpc" || controller === "optimal";
   const breach = isSlow ? (await checkUncontrolled(context, grown, candidate, scale)).breaches.at(0) : undefined;
-  const cause = breach?.reason ?? (await probe(context, grown, candidate, controller, scale)).reasons.at(0);
+  // Where no controller can hold the load, the quickest shows why.
+  const isHopeless = (): boolean =>
+    isBeyondReach(
+      withLoad(grown.site, (kw) => kw * scale),
+      ratingOf(candidate, grown.limits),
+    );
+  const by = isSlow && !breach && isHopeless() ? "rule" : controller;
+  const cause = breach?.reason ?? (await probe(context, grown, candidate, by, scale)).reasons.at(0);
   const reason = `It lacks ${percent(spareGrowth, 0)} room to grow (\`limits.spareGrowth\`). At that load: ${cause}`;
   return { breaches: cause ? [{ limit: "spareGrowth", reason }] : [] };
 }
