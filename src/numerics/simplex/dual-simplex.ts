@@ -57,9 +57,9 @@ class Tableau {
   }
 
   /** Pivots until a basis is primal and dual feasible, by values that are computed afresh. */
-  optimise(): "optimal" | "infeasible" | "unfinished" | "failed" {
+  optimise(factorisations: number): "optimal" | "infeasible" | "interrupted" | "dense" | "failed" {
     const { form, inverse } = this;
-    for (let round = 0, dense = 0; round < MAX_FACTORISATIONS && dense < MAX_DENSE_ROUNDS; round++) {
+    for (let round = 0, dense = 0; round < factorisations; round++) {
       this.factoriser.factorise();
       this.weights.fill(1, 0, form.m);
       const isAccurate = this.recompute();
@@ -76,9 +76,9 @@ class Tableau {
         break;
       }
       if (row < 0 && this.recompute() && this.leavingRow() < 0) return "optimal";
-      if (inverse.work - before > DENSE_WORK * pivots) dense++;
+      if (inverse.work - before > DENSE_WORK * pivots && ++dense === MAX_DENSE_ROUNDS) return "dense";
     }
-    return "unfinished";
+    return "interrupted";
   }
 
   /** The present point, if it meets the program's own rows and rests on no stand-in bound. */
@@ -260,14 +260,22 @@ export class DualSimplex {
   unfinished?: Basis;
   /** Whether the last solve showed that no solution lies within the stand-in bounds, as opposed to giving up. */
   isInfeasible = false;
+  /** Whether the last solve only ran out of factorisations, so that another can go on from `unfinished`. */
+  isInterrupted = false;
   private tableau = new Tableau({ rows: 0, columns: 0, entries: 0 });
 
   /** An optimum whose rows, bounds and reduced costs have been checked; undefined if it finds none. Integers are relaxed. */
-  solve(lp: LinearProgram, start?: Basis, withReducedCosts = false): SimplexSolution | undefined {
+  solve(
+    lp: LinearProgram,
+    start?: Basis,
+    withReducedCosts = false,
+    factorisations = MAX_FACTORISATIONS,
+  ): SimplexSolution | undefined {
     const tableau = this.fit(lp.rowLower.length, lp.cost.length, lp.matrix.columns.length);
-    const outcome = tableau.form.load(lp, start) ? tableau.optimise() : "infeasible";
+    const outcome = tableau.form.load(lp, start) ? tableau.optimise(factorisations) : "infeasible";
     this.isInfeasible = outcome === "infeasible";
-    this.unfinished = outcome === "unfinished" ? tableau.form.basis() : undefined;
+    this.isInterrupted = outcome === "interrupted";
+    this.unfinished = this.isInterrupted || outcome === "dense" ? tableau.form.basis() : undefined;
     const solution = outcome === "optimal" ? tableau.solution() : undefined;
     if (!solution || !withReducedCosts) return solution;
     const duals = tableau.duals.slice(0, lp.rowLower.length);

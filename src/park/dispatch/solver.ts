@@ -55,6 +55,9 @@ export interface Solved {
 /** The solver gave up on a problem, for numerical reasons. */
 export class SolverError extends Error {}
 
+/** Headroom's own simplex pauses after so many factorisations. */
+const OWN_SOLVE = { factorisations: 5, maxPauses: 20 };
+
 /** One for the thread, so that its memory is allocated once. */
 const simplex = new DualSimplex();
 
@@ -109,11 +112,15 @@ export class DispatchSolver {
   };
 
   private *solveOnce(lp: LinearProgram, start?: Basis): Generator<void, Solved> {
-    const quick = simplex.solve(lp, start, this.wantsReducedCosts);
-    if (quick) return quick;
-    // Another task of this thread may use `simplex` during a pause.
-    const basis = simplex.unfinished ?? start;
-    yield;
+    let basis = start;
+    for (let pauses = 0, goesOn = true; goesOn && pauses < OWN_SOLVE.maxPauses; pauses++) {
+      const quick = simplex.solve(lp, basis, this.wantsReducedCosts, OWN_SOLVE.factorisations);
+      if (quick) return quick;
+      // Another task of this thread may use `simplex` during a pause.
+      basis = simplex.unfinished ?? start;
+      goesOn = simplex.isInterrupted;
+      yield;
+    }
     let solution = this.solver.solve(lp, basis);
     for (let pauses = 0; this.solver.isInterrupted && pauses < MAX_PAUSES; pauses++) {
       yield;
