@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { ssoRemediesJob } from "../src/commands/sso/remedies-job.js";
 import { ssoScreenJob } from "../src/commands/sso/screen-job.js";
 import { inlineContext } from "../src/core/context.js";
 import { findModes, findRemedies, openModeSolver, screenOutages } from "../src/index.js";
@@ -157,6 +158,7 @@ describe("remedies", () => {
       (kind) => remedies.find((it) => it.kind === kind),
     );
     expect(remedies[0]).toBe(bypass);
+    expect(bypass.recoversFromTrip).toBe(true);
     const withBattery = (unitMva) =>
       twoLines({ plants: [{ bus: "farm", kind: "grid-forming", units: 1, unitMva, pu: 0 }] });
     const entered = [
@@ -182,8 +184,22 @@ describe("remedies", () => {
     const study = twoLines({ compensation: {} }, { buses: busesOf("farm", "mid", "grid"), lines });
     const [own, plain] = [await findRemedies(study, ONE), await findRemedies(twoLines(), { scenario, ...ONE })];
     const kept = ({ remedies }) => remedies.find(({ kind }) => kind === "compensation").kept;
-    expect(own.remedies[0]).toMatchObject({ kind: "bypass", lines: ["bank"], outcome: "damped" });
+    expect(own.remedies[0]).toMatchObject({
+      kind: "bypass",
+      lines: ["bank"],
+      outcome: "damped",
+      recoversFromTrip: null,
+    });
     expect(kept(own)).toBeCloseTo(kept(plain), 2);
+  });
+
+  test("one that is damped but fails the simulated trip is named as such", async () => {
+    const request = { study: example("weak-grid.yaml"), scenario: { linesOut: ["direct"] } };
+    const { result, report } = await ssoRemediesJob(request, inlineContext());
+    const outcomes = Object.fromEntries(result.remedies.map((it) => [it.parameter ?? it.kind, it.recoversFromTrip]));
+    // The lower Kio diverges within 0.4 s, and the lower Kip and the battery leave a limit cycle of about 50 MW.
+    expect(outcomes).toMatchObject({ Kio: false, Kip: false, battery: false, shedding: true, Kpp: null });
+    expect((await report()).answer).toMatch(/lower Kio.*does not recover.*does is to shed 12 units .* before the trip/);
   });
 
   test("none is sought for a stable case", async () => {

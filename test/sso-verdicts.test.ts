@@ -16,7 +16,7 @@ import { ModeSolver } from "../src/sso/modes/solver.js";
 import { conditionsOf } from "../src/sso/scenarios.js";
 import { scratch } from "./support/cli.js";
 import { respond } from "./support/matrix-fraction.js";
-import { dfigAt, GRID, radialSolver, ringStudy, twoLines } from "./support/sso.js";
+import { dfigAt, example, GRID, radialSolver, ringStudy, twoLines } from "./support/sso.js";
 
 const ONE = { workers: 1 };
 
@@ -226,6 +226,42 @@ describe("simulate", () => {
     vi.restoreAllMocks();
     expect([solved, result.protection, result.failedAtS]).toEqual([false, null, 1 / 3840]);
     expect((await report()).answer).toMatch(/^No verdict: the integrator/);
+  });
+
+  test("names the switching transient when protection operates as a loaded line opens", async () => {
+    const request = {
+      study: example("weak-grid.yaml"),
+      scenario: { linesOut: ["direct"] },
+      durationS: 1,
+      tripS: 0.0101,
+    };
+    const answerAt = async (limitPu) =>
+      (await (await ssoSimulateJob({ ...request, limitPu }, inlineContext())).report()).answer;
+    expect(await answerAt(0.5)).toMatch(/within 1 ms of the event\. That is the switching transient/);
+    expect(await answerAt(3)).toMatch(/\d\d ms after the event\.$/);
+  });
+
+  test("does not call a limit cycle damped because the modes are", async () => {
+    const plant = {
+      bus: "solar",
+      kind: "grid-following",
+      units: 120,
+      unitMva: 2.5,
+      pu: 1,
+      parameters: { vm: 1, Kip: 316 },
+    };
+    const study = ringStudy({
+      network: example("weak-grid-network.yaml"),
+      compensation: {},
+      farms: [],
+      plants: [plant],
+    });
+    const answerAt = async (pu) => {
+      const request = { study, scenario: { linesOut: ["direct"], pu }, durationS: 3, tripS: 0.1, limitPu: 3 };
+      return (await (await ssoSimulateJob(request, inlineContext())).report()).answer;
+    };
+    expect(await answerAt([1])).toMatch(/^Not settled: .* still swings over 5\d(\.\d)? MW/);
+    expect(await answerAt([0.9])).toMatch(/^The system runs .* halves/);
   });
 
   test("runs to its end when all turbines are shed, with no power from them", async () => {

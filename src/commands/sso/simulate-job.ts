@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../core/errors.js";
 import { amount, listed } from "../../core/text.js";
 import { abs } from "../../numerics/complex.js";
@@ -9,6 +8,7 @@ import type { Mode } from "../../sso/modes/mode.js";
 import { capacitorsOf } from "../../sso/modes/solver.js";
 import type { OperatingPoint, SteadyState } from "../../sso/operating-point.js";
 import { type Simulation, type SimulationPlan, simulation as simulating } from "../../sso/simulate.js";
+import { followSimulation } from "../../sso/simulation-progress.js";
 import { type Scenario, type System, unitsOnline, withUnits } from "../../sso/system.js";
 import { type NoPowerFlow, noPowerFlow, openCase, type SsoCaseRequest, solveCase } from "./case.js";
 
@@ -112,14 +112,7 @@ export const ssoSimulateJob: Job<SsoSimulateRequest, SsoSimulateResult | NoPower
     : undefined;
   const plan: SimulationPlan = { durationS, eventS: tripS, linesOut, shedding, limitPu, bypass, lines };
   const began = performance.now();
-  const run = simulating(solver, start, plan);
-  let step = run.next();
-  for (; !step.done; step = run.next()) {
-    context.progress({ stage: "Simulating", done: Math.round(100 * step.value), total: 100 });
-    await setImmediate();
-    context.signal?.throwIfAborted();
-  }
-  const simulation = step.value;
+  const simulation = await followSimulation(simulating(solver, start, plan), context, "Simulating");
   const seconds = (performance.now() - began) / 1000;
 
   const { recording, protection, bypassed, failedAtS } = simulation;

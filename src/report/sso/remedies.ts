@@ -19,6 +19,7 @@ const METHOD = [
   "Damped means that nothing grows, and that σ is at most −0.5 /s, except for the torsional and rotor modes of machines.",
   "The other cases are the same outage at a light and a full dispatch with 100%, 50% and 20% of the units, and the grid with its lines back in.",
   "Remedies that hold in those cases come first. Then the order is bypass, gain, less compensation, shedding and battery, and then the size of the change.",
+  "The trip is simulated with the first remedy in place and, until the system recovers, with each next one. That does not change their order.",
   "The battery is idle, and has the illustrative parameters of the grid-forming converter.",
 ];
 
@@ -51,16 +52,34 @@ function elsewhereText({ otherCases }: Remedy): string {
 }
 
 function rowOf(remedy: Remedy): Row {
-  const { after, outcome, otherCases } = remedy;
+  const { after, outcome, otherCases, recoversFromTrip } = remedy;
   const text = changeText(remedy).replace(/^./, (letter) => letter.toUpperCase());
   const mode = after ? [sigmaText(after.sigma), amount(after.fDqHz, 1)] : ["", ""];
   return {
-    cells: [text, OUTCOMES[outcome], elsewhereText(remedy), ...mode],
-    tone: TONES[outcome] ?? (otherCases?.unstable || otherCases?.worsened ? "warning" : undefined),
+    cells: [
+      text,
+      `${OUTCOMES[outcome]}${recoversFromTrip === false ? ", but fails the trip" : ""}`,
+      elsewhereText(remedy),
+      ...mode,
+    ],
+    tone:
+      TONES[outcome] ??
+      (recoversFromTrip === false || otherCases?.unstable || otherCases?.worsened ? "warning" : undefined),
   };
 }
 
-function answerOf({ linesOut }: Scenario, { growing, remedies: [best] }: Remedies): string {
+function tripText(remedies: readonly Remedy[]): string {
+  if (remedies[0].recoversFromTrip !== false) return "";
+  const next = remedies.find(({ recoversFromTrip }) => recoversFromTrip);
+  const when = next?.kind === "shedding" || next?.kind === "bypass" ? " before the trip" : "";
+  const other = next
+    ? `The first with which it does is to ${changeText(next)}${when}.`
+    : "No remedy was found with which it does.";
+  return ` With it the system does not recover from the simulated trip. ${other}`;
+}
+
+function answerOf({ linesOut }: Scenario, { growing, remedies }: Remedies): string {
+  const [best] = remedies;
   if (growing.length === 0) return `No mode grows with ${outageName(linesOut)}, so no remedy was sought.`;
   const modes = growing.length > 1 ? `${growing.length} modes grow, the fastest` : "a mode grows";
   const problem = `With ${outageName(linesOut)}, ${modes} with ${describeMode(growing[0])}.`;
@@ -74,7 +93,7 @@ function answerOf({ linesOut }: Scenario, { growing, remedies: [best] }: Remedie
     unstable + worsened > 0
       ? ` It fails in ${Math.max(unstable, worsened)} of ${counted(Math.max(cases, worsened), "other case")}.`
       : "";
-  return `${problem} The first remedy is to ${changeText(best)}${left}${poorly}.${elsewhere}`;
+  return `${problem} The first remedy is to ${changeText(best)}${left}${poorly}.${elsewhere}${tripText(remedies)}`;
 }
 
 /** What each gain that a remedy changes is. */

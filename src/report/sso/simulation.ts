@@ -1,6 +1,7 @@
 import { amount, counted, listed } from "../../core/text.js";
 import { grows, type Mode } from "../../sso/modes/mode.js";
 import type { Quantity } from "../../sso/probes.js";
+import { remainingSwings } from "../../sso/settling.js";
 import type { Simulation, SimulationPlan } from "../../sso/simulate.js";
 import { type Scenario, type System, unitsOnline } from "../../sso/system.js";
 import type { Part, Report, Row, Section } from "../document.js";
@@ -71,15 +72,26 @@ function waveformSections({ recording: { times, channels }, labels }: Simulation
   });
 }
 
-function answerOf({ plan, simulation: { protection, bypassed, failedAtS }, predicted }: SimulationView): string {
+function answerOf({ system, scenario, plan, simulation, predicted }: SimulationView): string {
+  const { protection, bypassed, failedAtS } = simulation;
   const { eventS, shedding, durationS } = plan;
   if (failedAtS !== null) {
     return `No verdict: the integrator does not converge at ${amount(failedAtS, 3)} s, before any protection operates.`;
   }
   if (protection) {
-    const when =
-      protection.atS < eventS ? "before the event" : `${amount(1000 * (protection.atS - eventS))} ms after the event`;
-    return `Protection would have operated at ${protection.farm}, ${when}.`;
+    const afterMs = 1000 * (protection.atS - eventS);
+    // The event falls on the nearest step, which may be just before `eventS`.
+    const isBefore = afterMs < -0.5;
+    const when = isBefore
+      ? "before the event"
+      : afterMs < 1
+        ? "within 1 ms of the event"
+        : `${amount(afterMs)} ms after the event`;
+    const isSwitching = plan.linesOut.length > 0 && !isBefore && afterMs < 1000 / system.gridHz;
+    const cause = isSwitching
+      ? " That is the switching transient, which the simulation overstates by opening the lines at once. A higher limit shows what follows."
+      : "";
+    return `Protection would have operated at ${protection.farm}, ${when}.${cause}`;
   }
   const bypasses = bypassed.map(({ line, atS }) => `${line} at ${amount(atS, 3)} s`);
   const run = `runs for ${durationS} s ${bypassed.length > 0 ? `with a capacitor bypass on ${listed(bypasses)}` : "without protection operating"}`;
@@ -87,8 +99,21 @@ function answerOf({ plan, simulation: { protection, bypassed, failedAtS }, predi
   if (!modes) return `No verdict: the system ${run}, but then has no power flow.`;
   const [mode] = modes;
   if (mode && grows(mode)) return `Unstable: the system ${run}, but a mode then ${pace(mode.sigma)}.`;
+  const lastS = Math.max(eventS, shedding?.atS ?? 0, ...bypassed.map(({ atS }) => atS));
+  const units = shedding?.turbines ?? unitsOnline(scenario);
+  const swings = remainingSwings(system, units, simulation, lastS, mode?.sigma ?? -Infinity);
+  const swing = swings.find((it) => !it.decays);
+  if (swing) {
+    return (
+      `Not settled: the system ${run}, but the power of ${swing.name} still swings over ${amount(swing.rangeMw)} MW, and does not ` +
+      "decay as the modes do. If a longer run shows the same, it is a limit cycle."
+    );
+  }
+  const left = swings[0]
+    ? ` The power of ${swings[0].name} still swings over ${amount(swings[0].rangeMw)} MW; a longer run shows whether it settles.`
+    : "";
   const lead = shedding?.turbines.every((count) => count === 0) ? "All turbines are shed, and the" : "The";
-  return `${lead} system ${run}${mode ? `; its least damped mode then ${pace(mode.sigma)}` : ""}.`;
+  return `${lead} system ${run}${mode ? `; its least damped mode then ${pace(mode.sigma)}` : ""}.${left}`;
 }
 
 export function simulationReport(view: SimulationView): Report {

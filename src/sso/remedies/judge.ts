@@ -106,6 +106,7 @@ export class Judge {
         : null,
       checkedByEigenvalues: analysis.method !== "fast",
       otherCases: isStable && trial.change.kind !== "shedding" ? this.otherCases(trial) : null,
+      recoversFromTrip: null,
     };
   }
 }

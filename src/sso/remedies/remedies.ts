@@ -10,8 +10,9 @@ import { capacitorsOf, type ModeSolver } from "../modes/solver.js";
 import type { OperatingPoint } from "../operating-point.js";
 import { omegaOf, type Scenario, type System } from "../system.js";
 import { Judge } from "./judge.js";
-import type { Change, Remedy } from "./remedy.js";
+import type { Change, Remedy, Trial } from "./remedy.js";
 import { bestTrial, type Family } from "./trials.js";
+import { recoversFromTrip } from "./trip.js";
 
 /** The capacitors and devices that are tried: at most these many, and only with this share in a growing mode. */
 const MOST_CAPACITORS = 10;
@@ -29,13 +30,13 @@ interface Search {
   readonly family: Family;
 }
 
-export const remedyTask: Task<Search, Remedy[]> = {
+export const remedyTask: Task<Search, [Remedy, Trial][]> = {
   name: "sso.remedy",
-  run({ system, scenario, family }: Search): Remedy[] {
+  run({ system, scenario, family }: Search): [Remedy, Trial][] {
     const judge = new Judge(system, scenario);
     const trial = bestTrial(judge, family);
     const remedy = trial && judge.confirm(trial);
-    return remedy ? [remedy] : [];
+    return remedy ? [[remedy, trial]] : [];
   },
 };
 
@@ -122,7 +123,8 @@ export async function rankRemedies(
 ): Promise<Remedy[]> {
   const [{ system }, { scenario }] = [solver, point];
   const searches = familiesOf(solver, point, growing, bus).map((family) => ({ system, scenario, family }));
-  const found = await runBatches(context, "Trying remedies", remedyTask, searches);
+  const trials = new Map(await runBatches(context, "Trying remedies", remedyTask, searches));
+  const found = [...trials.keys()];
   const distinct = [...new Map(found.map((it) => [it.kind === "bypass" ? it.lines.join() : it, it])).values()];
   const ranked = distinct.sort(
     (a, b) =>
@@ -130,5 +132,12 @@ export async function rankRemedies(
         .map((value, k) => value - rankOf(b)[k])
         .find(Boolean) ?? 0,
   );
-  return ranked.filter((it) => it.outcome !== "unstable" || ranked.find(({ kind }) => kind === it.kind) === it);
+  const listed = ranked.filter((it) => it.outcome !== "unstable" || ranked.find(({ kind }) => kind === it.kind) === it);
+  for (let k = 0; k < listed.length && listed[k].outcome !== "unstable"; k++) {
+    const [trial, sigma] = [trials.get(listed[k]) as Trial, listed[k].after?.sigma ?? -Infinity];
+    const recovers = await recoversFromTrip(trial, sigma, context, `Simulating the trip with remedy ${k + 1}`);
+    listed[k] = { ...listed[k], recoversFromTrip: recovers };
+    if (recovers !== false) break;
+  }
+  return listed;
 }

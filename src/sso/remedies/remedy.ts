@@ -39,6 +39,11 @@ export type Remedy = Change & {
    * that are stable without it, and grow or have no answer with it. Null for shedding, which is for this case alone.
    */
   readonly otherCases: { readonly cases: number; readonly unstable: number; readonly worsened: number } | null;
+  /**
+   * Whether the system recovers from a simulated trip of the scenario's lines, with the change in place before it.
+   * Remedies are simulated in their order until one does. Null for the rest, and where the simulation gives no verdict.
+   */
+  readonly recoversFromTrip: boolean | null;
 };
 
 export interface Remedies {
