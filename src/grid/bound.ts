@@ -65,7 +65,7 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
     if (isClose || solves === MAX_SOLVES) break;
     if (tried.has(planKey(plan))) {
       // Only the allowances let this plan pass, and they vanish in a reading of its own AC year.
-      if (planner.wasChecked(plan) || read.has(planKey(plan)) || read.size === MAX_READINGS) break;
+      if (planner.verificationOf(plan)?.holds || read.has(planKey(plan)) || read.size === MAX_READINGS) break;
       read.add(planKey(plan));
       relaxation.addReadings(planner.violatedBy(plan), `reading ${read.size}`);
     }

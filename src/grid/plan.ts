@@ -11,6 +11,7 @@ import { Outlook } from "./outlook.js";
 import { pause } from "./pause.js";
 import { type Attempt, atRiskMwh, type Planner, withPlanner } from "./planner.js";
 import type { Alternative, GridPlan, PlannedMeasure, Stage, Staging, StorageMeasure, Upgrade } from "./result.js";
+import { settle } from "./settle.js";
 import type { SolverName } from "./solver-names.js";
 import { type Sequence, sequenceOf, YEARS_AHEAD } from "./staging.js";
 import { EMERGENCY_LOADING, type GridStudy } from "./study.js";
@@ -177,13 +178,15 @@ export async function describePlan(
   return { study, plan, before: bare.verdict, chosen, attempts };
 }
 
+/** By default the learner searches only a master whose cuts have at most so many sites in all. Beyond it, it takes minutes. */
+const LEARNER_ENTRIES = 8000;
 const MILP = { solver: "milp", seed: 0 } as const;
 const WITHOUT_STORAGE = { solver: "upgrade-only", seed: 0 } as const;
 
 /** The exact solver's plan. One without storage is found first, which spares the search every battery that costs more. */
 export async function exactPlan(planner: Planner): Promise<Attempt> {
   await planner.propose(WITHOUT_STORAGE);
-  return planner.settle(MILP);
+  return settle(planner, MILP);
 }
 
 /** The best plan without storage, which may be one of the exact solver's `attempts`. */
@@ -191,7 +194,7 @@ export async function planWithoutStorage(planner: Planner, attempts: readonly At
   const known = attempts.find(
     ({ search, plan }) => search.solver === "milp" && !plan.some((it) => kindOf(it).operation),
   );
-  return known ? { ...known, search: WITHOUT_STORAGE } : planner.settle(WITHOUT_STORAGE);
+  return known ? { ...known, search: WITHOUT_STORAGE } : settle(planner, WITHOUT_STORAGE);
 }
 
 /** Plans with one solver, or by default with `eql-hg` and `milp`. The bound and the plan without storage are always worked out. */
@@ -202,9 +205,11 @@ export function planStudy(study: GridStudy, solver: SolverName | undefined, cont
     await planner.propose(WITHOUT_STORAGE);
     // The exact solver gathers the cuts that all solvers search, and finds the limits that no plan can hold.
     const isSettled = solvers.includes("milp") || (await planner.propose(MILP)).found.violation > 0;
-    const exact = isSettled ? [await planner.settle(MILP)] : [];
-    const heuristic = solvers.find((name) => name !== "milp" && name !== "upgrade-only");
-    const searched = heuristic ? [await planner.settle({ solver: heuristic, seed: context.seed }, exact[0])] : [];
+    const exact = isSettled ? [await settle(planner, MILP)] : [];
+    const entries = sum(planner.decomposition.master.cuts.map(({ values }) => values.size));
+    const isWorthwhile = solver !== undefined || entries <= LEARNER_ENTRIES;
+    const heuristic = solvers.find((name) => isWorthwhile && name !== "milp" && name !== "upgrade-only");
+    const searched = heuristic ? [await settle(planner, { solver: heuristic, seed: context.seed }, exact[0])] : [];
     const bound = await lowerBoundOf(planner, minimum([...exact, ...searched].map(({ costs }) => totalOf(costs))));
     const alone = await planWithoutStorage(planner, exact);
     const attempts = [...searched, ...(solvers.includes("milp") ? exact : []), alone];

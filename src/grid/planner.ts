@@ -3,7 +3,6 @@ import { LpSolver, loadHighs } from "../numerics/lp-solver.js";
 import { type Check, checkPlan } from "./check/check.js";
 import { faultConditions } from "./check/fault-levels.js";
 import { CheckedAreas } from "./checked-areas.js";
-import { totalOf } from "./costs.js";
 import { kindOf, type Measure, offerOf, type Plan, planKey, slotOf } from "./measures/kinds.js";
 import type { Diagnosis } from "./measures/measure.js";
 import { excessOf, type Limit, pinnedTo } from "./model/limit.js";
@@ -29,13 +28,8 @@ import { type Checked, dispatched, type Ground, type Limits, priced, type Verifi
 import { checkTask, runSearch, type Search, searchTask } from "./work.js";
 
 const FIRST_STAGE = "Solving the year as the network stands";
-/** The most plans that one search has checked by AC power flow. */
-const MAX_ROUNDS = 8;
 /** One search solves the master at most so many times. Unlike a time, that gives the same plan on every machine. */
 const MAX_SOLVES = 160;
-/** A solver whose solution does not undercut a rival's plan by the margin gets so many solves. */
-const SOLVES_BESIDE_RIVAL = 3;
-const RIVAL_MARGIN = 0.002;
 /** The share of a limit that the search keeps free once a plan has failed on it, and its growth with each failure. */
 const FIRST_SEARCH_MARGIN = 0.001;
 const MARGIN_GROWTH = 4;
@@ -77,9 +71,9 @@ export class Planner implements Ground {
   /** A search has run out of solves or of time. Each later one solves the master once, and checks that plan. */
   hasTimedOut = false;
   private readonly areas: CheckedAreas;
-  private solves = 0;
+  solves = 0;
   /** The cost of the last solution of the master. */
-  private promised = Infinity;
+  lastSolutionCost = Infinity;
   private searched: Limits;
   /** The second circuits for which the search's allowance for their outages is exact. At first it makes none. */
   private circuits: Plan | undefined;
@@ -109,9 +103,9 @@ export class Planner implements Ground {
 
   isGivenUp = (limit: Limit): boolean => this.givenUp.has(limit.place) || this.givenUp.has(scopeOf(limit));
 
-  /** Whether a plan has passed its AC check. */
-  wasChecked(plan: Plan): boolean {
-    return this.verified.get(planKey(plan))?.holds ?? false;
+  /** Undefined if the plan has had no AC check. */
+  verificationOf(plan: Plan): Verification | undefined {
+    return this.verified.get(planKey(plan));
   }
 
   /** The limits that a plan violates in its AC year, as read from that year, after one dispatch on the model. */
@@ -134,8 +128,8 @@ export class Planner implements Ground {
 
   private rebuild(): void {
     const { multipliers, master } = this.decomposition;
-    const hopeless = leastOverloaded([...this.searched.values()].filter(this.isGivenUp));
-    const conditions = [...this.conditions, ...hopeless].filter(({ place }) => !this.givenUp.has(place));
+    const unreachable = leastOverloaded([...this.searched.values()].filter(this.isGivenUp));
+    const conditions = [...this.conditions, ...unreachable].filter(({ place }) => !this.givenUp.has(place));
     const { circuits } = this;
     const basis = this.basisOf(this.searched);
     const limits = circuits ? basis.limits.map((it) => withCircuitOutages(it, circuits)) : basis.limits;
@@ -163,10 +157,14 @@ export class Planner implements Ground {
     };
   }
 
-  /** Makes the allowance for outages of second circuits exact for those of `plan`. Tells whether that changed it. */
-  private allowFor(plan: Plan): boolean {
-    const circuits = secondCircuitsIn(plan, this.searched.values());
-    if (this.circuits && planKey(circuits) === planKey(this.circuits)) return false;
+  nearsCircuitOutage(plan: Plan): boolean {
+    return nearsCircuitOutage(plan, this.searched.values());
+  }
+
+  /** Makes the allowance for outages of second circuits exact for `plan`, or drops it. Tells whether that changed it. */
+  allowFor(plan: Plan | undefined): boolean {
+    const circuits = plan && secondCircuitsIn(plan, this.searched.values());
+    if ((circuits && planKey(circuits)) === (this.circuits && planKey(this.circuits))) return false;
     this.circuits = circuits;
     this.rebuild();
     return true;
@@ -179,8 +177,8 @@ export class Planner implements Ground {
    */
   async propose(search: Search, isLate = this.startClock(), incumbent = Infinity): Promise<Proposal> {
     const first = await this.search(search, isLate, incumbent);
-    if (this.circuits || first.found.violation > 0 || !nearsCircuitOutage(first.plan, this.searched.values()))
-      return first;
+    if (search.solver === "upgrade-only" && incumbent === Infinity) this.needsStorage = first.found.violation > 0;
+    if (this.circuits || first.found.violation > 0 || !this.nearsCircuitOutage(first.plan)) return first;
     this.allowFor(first.plan);
     const doubled = await this.search(search, isLate, incumbent);
     const cost = doubled.found.violation > 0 ? Infinity : doubled.found.cost;
@@ -204,7 +202,7 @@ export class Planner implements Ground {
         { ...beamOptions(this.study), ...search, model, learning, timeLimit },
         search.maxDeviation === undefined ? this.solved : undefined,
       );
-      this.promised = found.violation > 0 ? Infinity : found.cost;
+      this.lastSolutionCost = found.violation > 0 ? Infinity : found.cost;
       return found;
     };
     for (;;) {
@@ -216,7 +214,6 @@ export class Planner implements Ground {
       );
       const faults = proposal.found.violation > 0 ? [] : faultConditions(this.study, proposal.plan, this.offer);
       const open = faults.filter(({ place }) => !this.givenUp.has(place));
-      if (search.solver === "upgrade-only") this.needsStorage = proposal.found.violation > 0;
       if (open.length === 0 || isLate()) return proposal;
       this.impose(open);
     }
@@ -235,7 +232,7 @@ export class Planner implements Ground {
   }
 
   /** Checks a plan, and takes what its AC year shows into the model. Tells whether the model has changed. */
-  private async check({ plan, found }: Proposal, learns: boolean): Promise<[Verification, boolean]> {
+  async check({ plan, found }: Proposal, learns: boolean): Promise<[Verification, boolean]> {
     this.rounds++;
     const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
     // The readings are as large as the model, so they are not kept with each plan.
@@ -251,41 +248,42 @@ export class Planner implements Ground {
     );
     this.limits = new Map([...this.limits, ...renewed.map(([key]) => [key, checked.read.get(key) as Limit] as const)]);
     if (!isSame) for (const [key, limit] of checked.read) this.lastRead.set(key, limit);
-    // A limit that defeats a plan outlasts later readings: first as a copy for those units, then as a growing margin.
-    const defeating = checked.holds || checked.isLost ? [] : checked.violated;
+    // A limit on which a plan fails outlasts later readings: first as a copy for those units, then as a growing margin.
+    const failedOn = checked.holds || checked.isInfeasible ? [] : checked.violated;
     const pinned: [string, Limit][] = [];
-    for (const key of defeating) {
+    for (const key of failedOn) {
       const limit = pinnedTo(checked.raised.get(key) as Limit, chosenIn(plan));
       const grown = Math.max(FIRST_SEARCH_MARGIN, MARGIN_GROWTH * (this.margins.get(key) ?? 0));
       if (limit && !this.searched.has(limit.key)) pinned.push([limit.key, limit]);
       else if (checked.conflicting.size === 0 || checked.conflicting.has(key))
         this.margins.set(key, Math.min(this.study.search.margin, grown));
     }
-    const exact = [...defeating].flatMap((key) => pinnedTo(checked.read.get(key) as Limit, chosenIn(plan)) ?? []);
+    const exact = [...failedOn].flatMap((key) => pinnedTo(checked.read.get(key) as Limit, chosenIn(plan)) ?? []);
     this.limits = new Map([...this.limits, ...exact.map((it) => [it.key, it] as const)]);
     const withMargin = ([key, limit]: [string, Limit]): [string, Limit] => {
       const mw = (this.margins.get(key) ?? 0) * limit.size;
       return [key, mw > 0 ? { ...limit, p: limit.p.map((it) => it + mw) } : limit];
     };
     this.searched = new Map([...this.searched, ...renewed.map(withMargin), ...pinned]);
-    this.circuits &&= secondCircuitsIn(plan, this.searched.values());
+    const circuits = secondCircuitsIn(plan, this.searched.values());
+    if (this.circuits || circuits.length > 0) this.circuits = circuits;
     if (renewed.length > 0) this.rebuild();
     return [verification, renewed.length > 0];
   }
 
   /** Rules out a plan that fails its AC year although the model, read from that year, says that it holds. */
-  private exclude(plan: Plan): void {
+  exclude(plan: Plan): void {
     const taken = new Set(plan.map(({ id }) => id));
-    const bearing = new Set([...this.searched.values()].flatMap(({ slots }) => [...slots.keys()]));
+    const relevant = new Set([...this.searched.values()].flatMap(({ slots }) => [...slots.keys()]));
     const others = this.offer.filter(
-      (it) => taken.has(it.id) || bearing.has(slotOf(it)) || kindOf(it).operation?.standing === false,
+      (it) => taken.has(it.id) || relevant.has(slotOf(it)) || kindOf(it).operation?.standing === false,
     );
     const values = new Map(others.map(({ id }) => [id, taken.has(id) ? 1 : -1]));
     this.impose([{ place: `plan ${this.conditions.length}`, constant: 1 - plan.length, values }]);
   }
 
   /** Gives up the limits that make the model infeasible. Tells whether there were any. */
-  private giveUp({ plan }: Proposal): boolean {
+  giveUp({ plan }: Proposal): boolean {
     const places = conflictsIn(this.decomposition, plan).filter((place) => !this.givenUp.has(place));
     for (const place of places) this.givenUp.add(place);
     this.verified.clear();
@@ -294,77 +292,11 @@ export class Planner implements Ground {
   }
 
   /** Drops the limits of restored states from the model. */
-  private leaveRestoration(): void {
+  leaveRestoration(): void {
     const rest = (limits: Limits): Limits => new Map([...limits].filter(([, it]) => !it.restored));
     [this.limits, this.searched, this.leavesRestoration] = [rest(this.limits), rest(this.searched), true];
     this.verified.clear();
     this.rebuild();
-  }
-
-  /**
-   * Searches and checks until the model has no better plan than the best that was checked. A solver that cannot undercut
-   * the plan of a `rival` stops after a few solves, since its plan is then only shown beside that one.
-   */
-  async settle(search: Search, rival?: Attempt): Promise<Attempt> {
-    // Only the exact solver, with every measure, can prove that a limit is out of reach.
-    const mayGiveUp = search.solver === "milp" && search.maxDeviation === undefined;
-    let attempts: (Attempt & Verification)[] = [];
-    const best = (): (typeof attempts)[number] =>
-      attempts.toSorted(
-        (a, b) =>
-          Number(b.holds) - Number(a.holds) ||
-          (a.holds ? 0 : atRiskMwh(a) - atRiskMwh(b)) ||
-          totalOf(a.costs) - totalOf(b.costs),
-      )[0];
-    const [isOver, first] = [this.startClock(), this.solves];
-    const toBeat = rival?.verdict.problems.length === 0 ? rival.found.cost : Infinity;
-    const isLate = (): boolean =>
-      isOver() ||
-      (this.solves >= first + SOLVES_BESIDE_RIVAL && this.promised >= toBeat - RIVAL_MARGIN * Math.abs(toBeat));
-    let triedSingle = false;
-    for (let round = 0, lost = 0; attempts.length === 0 || (round < MAX_ROUNDS && !isLate()); round++) {
-      // The search's margins may rule out a plan that holds. It then counts at its cost in the AC year.
-      const modelled = best()?.holds ? this.decomposition.costOf(best().plan) : Infinity;
-      const incumbent = modelled === Infinity && best()?.holds ? totalOf(best().costs) : modelled;
-      const proposal = await this.propose(search, isLate, incumbent);
-      // A search that ran out of iterations has proved nothing, so it goes on from its cuts.
-      if (proposal.isUnfinished && !best()?.holds && !isLate()) continue;
-      const { plan, found } = proposal;
-      const isLost = found.violation > 0;
-      if (best()?.holds && (isLost || !undercuts(found, incumbent))) {
-        // Last, the plans without second circuits get their own allowance.
-        if (triedSingle || !mayGiveUp || !nearsCircuitOutage(best().plan, this.searched.values())) break;
-        triedSingle = true;
-        if (!this.allowFor([])) break;
-        const single = await this.propose(search, isLate, incumbent);
-        if (single.found.violation === 0 && undercuts(single.found, incumbent)) {
-          const [checked] = await this.check(single, true);
-          attempts.push({ ...checked, search, found: single.found });
-          continue;
-        }
-        this.allowFor(best().plan);
-        break;
-      }
-      const earlier = this.verified.get(planKey(plan));
-      const known = earlier?.isLost && !isLost ? undefined : earlier;
-      // The model errs most far from where it was read, so it is read once at the nearest plan before anything is given up.
-      if (isLost && mayGiveUp && !isLate() && (known || lost++ > 0) && this.giveUp(proposal)) {
-        [attempts, round] = [[], -1];
-        continue;
-      }
-      const [checked, hasLearned] = known ? [known, false] : await this.check(proposal, mayGiveUp || !isLost);
-      if (checked.isChronic) {
-        this.leaveRestoration();
-        [attempts, round] = [[], -1];
-        continue;
-      }
-      attempts.push({ ...checked, search, found });
-      if (isLost ? !mayGiveUp || known : checked.holds && !hasLearned) break;
-      if (known && !isLost) this.exclude(plan);
-    }
-    // The plan's cost in the model as it has been read since.
-    const cost = best().holds ? this.decomposition.costOf(best().plan) : Infinity;
-    return cost < Infinity ? { ...best(), found: { ...best().found, cost } } : best();
   }
 
   /** Runs each search once on the model as it stands, in parallel, and checks its plan. */

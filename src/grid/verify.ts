@@ -27,7 +27,7 @@ export interface Verification extends Checked {
   /** It holds every limit that has not been given up. */
   readonly holds: boolean;
   /** The model had it violate a limit, so it was dispatched only once, and roughly. */
-  readonly isLost: boolean;
+  readonly isInfeasible: boolean;
   /** The keys of the limits that any of its AC years violated. */
   readonly violated: ReadonlySet<string>;
   /** The keys of the limits that no dispatch could hold, if that ended the check. */
@@ -150,7 +150,7 @@ export async function verify(
   areas: CheckedAreas,
   plan: Plan,
   known: Limits,
-  isLost: boolean,
+  isInfeasible: boolean,
 ): Promise<Verification & Readings> {
   const { study, offer, context } = ground;
   const [read, raised] = [new Map<string, Limit>(), new Map<string, Limit>()];
@@ -171,7 +171,7 @@ export async function verify(
     const limits = new Map([...known, ...(isTight ? read : raised)].filter(([, it]) => pass === 0 || !isPinned(it)));
     const grown = FIRST_MARGIN * 3 ** Math.max(0, pass - 1 - settling);
     const share = isTight ? LAST_MARGIN : Math.min(grown, Math.max(FIRST_MARGIN, study.search.margin));
-    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, share, isLost);
+    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, share, isInfeasible);
     if (missed.shortfall > 0 && pass > 0) {
       conflicting = new Set(missed.conflicting);
       break;
@@ -192,7 +192,7 @@ export async function verify(
     const { problems } = check.verdict;
     isChronic =
       missed.shortfall > 0 &&
-      !isLost &&
+      !isInfeasible &&
       ground.needsStorage &&
       !ground.leavesRestoration &&
       problems.some((it) => it.restoredBy && it.steps.length > CHRONIC * stepsOf(study));
@@ -203,10 +203,11 @@ export async function verify(
     const held = areas.heldUnder(plan);
     const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(ground, last);
     const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
-    if (!isLost && isSound) areas.keep(plan, schedules, new Set([...failing.map(({ area }) => area), ...improvable]));
+    if (!isInfeasible && isSound)
+      areas.keep(plan, schedules, new Set([...failing.map(({ area }) => area), ...improvable]));
     const isDone = holds ? improvable.length === 0 : hasHeld && pass > 1 + Number(wasTight);
-    if (isDone || !isOperated || isLost || isChronic) break;
+    if (isDone || !isOperated || isInfeasible || isChronic) break;
   }
-  const outcome = { holds: best !== undefined, isLost, isChronic };
+  const outcome = { holds: best !== undefined, isInfeasible, isChronic };
   return { ...((best ?? last) as Checked), ...outcome, read, raised, violated, conflicting };
 }

@@ -121,9 +121,9 @@ export const openPoint: MeasureKind<OpenPointMeasure, OpenPointDescription> = {
     return tiesOf(network).flatMap((close) => {
       if (close.branches.length + close.switches.length !== 1) return [];
       const { ends, ptdf } = ringOf(year, close);
-      const bears = ({ limit: { mwRelief } }: LimitView): boolean =>
+      const isOnRing = ({ limit: { mwRelief } }: LimitView): boolean =>
         Math.abs((mwRelief.get(ends[0]) ?? 0) - (mwRelief.get(ends[1]) ?? 0)) > 0.05;
-      if (!ends.every((i) => year.live.includes(i)) || !violated.some(bears)) return [];
+      if (!ends.every((i) => year.live.includes(i)) || !violated.some(isOnRing)) return [];
       const isRadial = (k: number): boolean => year.factors.transfer(k)[k] > 0.999;
       const lines = [...ptdf.keys()].filter((k) => Math.abs(ptdf[k]) > 0.999 && network.branches[k].kind === "line");
       return lines

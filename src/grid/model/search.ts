@@ -30,14 +30,14 @@ const SAME_FEEDER = 0.5;
 const OF_GAP = 0.03;
 
 /** Whether a solution of the master promises a plan that is noticeably cheaper than `cost`. */
-export function undercuts({ cost: promised, bound = promised }: Found, cost: number): boolean {
-  return promised + Math.max(TOLERANCE * Math.abs(promised), OF_GAP * (promised - bound)) < cost;
+export function undercuts({ cost: offered, bound = offered }: Found, cost: number): boolean {
+  return offered + Math.max(TOLERANCE * Math.abs(offered), OF_GAP * (offered - bound)) < cost;
 }
 
-/** The first of `sorted`, and the first on each other feeder, so that the iterations do not grow with the feeders. */
-function spreadOverFeeders<T extends { limit: Limit }>(sorted: readonly T[]): T[] {
-  const picked = sorted.slice(0, QUICK_LIMITS);
-  for (const it of sorted.slice(QUICK_LIMITS)) {
+/** The first `count` of `sorted`, and the first on each other feeder, so that the iterations do not grow with the feeders. */
+function spreadOverFeeders<T extends { limit: Limit }>(sorted: readonly T[], count: number): T[] {
+  const picked = sorted.slice(0, count);
+  for (const it of sorted.slice(count)) {
     const [bus, most] = [...it.limit.mwRelief].reduce((a, b) => (Math.abs(b[1]) > Math.abs(a[1]) ? b : a), [-1, 0]);
     const isBeside = ({ limit }: T): boolean => (limit.mwRelief.get(bus) ?? 0) * most >= SAME_FEEDER * most * most;
     if (!picked.some((other) => other.limit.kind === it.limit.kind && isBeside(other))) picked.push(it);
@@ -74,16 +74,21 @@ export class Decomposition {
   }
 
   /** Cuts off `options` without a dispatch, by a violated limit's worst step, its worst run of steps, or all of them. */
-  private quickCuts(loaded: readonly Loaded[], options: readonly number[], hasOperation: boolean): boolean {
+  private quickCuts(loaded: readonly Loaded[], options: readonly number[], hasBattery: boolean): boolean {
     const peaks = loaded
       .map((it) => ({ ...it, step: peakStepOf(it.excess) }))
       .filter((it) => it.excess[it.step] > NEGLIGIBLE);
     let isCut = false;
-    for (const { limit, excess, step } of spreadOverFeeders(
+    const picked = spreadOverFeeders(
       peaks.sort((a, b) => b.excess[b.step] - a.excess[a.step]),
-    )) {
-      const hasBudget = this.master.standing.some((it) => limit.mwRelief.has(it.bus));
-      const sets = [[step], ...(hasOperation ? [worstRun(excess)] : []), ...(hasBudget ? [stepsAbove(excess, 0)] : [])];
+      QUICK_LIMITS,
+    );
+    // Without batteries a dispatch is quick, and a cut over many steps pays only for the worst limit of each feeder.
+    const budgeted = hasBattery ? picked : spreadOverFeeders(picked, 1);
+    for (const peak of picked) {
+      const { limit, excess, step } = peak;
+      const hasBudget = budgeted.includes(peak) && this.master.standing.some((it) => limit.mwRelief.has(it.bus));
+      const sets = [[step], ...(hasBattery ? [worstRun(excess)] : []), ...(hasBudget ? [stepsAbove(excess, 0)] : [])];
       for (const steps of sets) {
         const multipliers = { ...unitMultipliers(limit, steps), isRough: hasBudget && steps === sets.at(-1) };
         if (this.master.totalOf(multipliers, options) <= 0) continue;
@@ -127,7 +132,14 @@ export class Decomposition {
     const chosen = chosenIn(plan);
     const loaded = zone.limits.map((limit) => ({ limit, excess: excessOf(limit, chosen), margin: 0 }));
     const measures = [...plan, ...master.standing].filter((it) => kindOf(it).operation && isIn(it));
-    if (this.quickCuts(loaded, options, measures.length > 0)) return { cost: Infinity, isCut: true };
+    if (
+      this.quickCuts(
+        loaded,
+        options,
+        measures.some((it) => plan.includes(it)),
+      )
+    )
+      return { cost: Infinity, isCut: true };
     const ranges = new Map(
       master.sites.map((site, s) => [site[options[s]].operated?.measure, site[options[s]].operated?.range]),
     );

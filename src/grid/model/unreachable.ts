@@ -16,9 +16,9 @@ export function conflictsIn({ master }: Decomposition, plan: Plan): string[] {
 }
 
 /** For each overload that cannot be cured, the condition that its element gets the units that are overloaded least. */
-export function leastOverloaded(hopeless: readonly Limit[]): Condition[] {
+export function leastOverloaded(unreachable: readonly Limit[]): Condition[] {
   const overloads = groupBy(
-    hopeless.filter(({ q }) => q),
+    unreachable.filter(({ q }) => q),
     ({ place }) => place,
   );
   return [...overloads].flatMap(([place, limits]) => {
