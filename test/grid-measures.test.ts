@@ -34,7 +34,7 @@ const read = async (seed, options) => (await readGridStudy(feederStudy(folder, s
 const planned = (study, solver = "milp") => planStudy(study, solver, inlineContext());
 const kindsOf = ({ measures }) => [...new Set(measures.map(({ kind }) => kind))];
 
-test("no enumerated plan of a random feeder is below the bound, or 5% below the plan", async () => {
+test("no enumerated plan of a random feeder is below the bound, or 2% below the plan", async () => {
   const seen = new Set();
   for (let seed = 0; seed < 12; seed++) {
     const measures = {
@@ -50,10 +50,25 @@ test("no enumerated plan of a random feeder is below the bound, or 5% below the 
     expect(plan.feasible).toBe(true);
     expect(plan.lowerBound).not.toBeNull();
     expect(plan.lowerBound).toBeLessThanOrEqual(least);
-    expect(plan.annualCost).toBeLessThanOrEqual(least + 0.05 * Math.abs(least));
+    expect(plan.annualCost).toBeLessThanOrEqual(least + 0.02 * Math.abs(least));
     for (const kind of kindsOf(plan)) seen.add(kind);
   }
   expect([...seen].sort()).toEqual(["curtailment", "line", "reactive", "tap"]);
+});
+
+test("under N-1, second circuits are planned with their own outages", async () => {
+  const options = { length: 8, generation: 1.6, measures: { lines: [CABLE], curtailment, taps: false } };
+  const { plan } = await planned(await read(4, options));
+  expect(plan).toMatchObject({ feasible: true, needsReinforcement: true });
+  expect(plan.rounds).toBeLessThanOrEqual(3);
+  // A cable like the present one helps only beside it.
+  const same = { ...CABLE, rOhmPerKm: 0.44, xOhmPerKm: 0.13, maxA: 220 };
+  const doubled = await planned(
+    await read(4, { ...options, generation: 1.4, measures: { lines: [same], taps: false } }),
+  );
+  expect(doubled.plan).toMatchObject({ feasible: true, needsReinforcement: true });
+  expect(doubled.plan.measures.length).toBeGreaterThan(1);
+  expect(doubled.plan.measures.every(({ action }) => action === "parallel")).toBe(true);
 });
 
 test("no enumerated plan with a battery is below the bound, or 5% below the plan", async () => {

@@ -5,18 +5,22 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inlineContext } from "../../dist/core/context.js";
 import { readGridStudy } from "../../dist/formats/grid/study.js";
+import { checkPlan } from "../../dist/grid/check/check.js";
+import { totalOf } from "../../dist/grid/costs.js";
 import { withPlanner } from "../../dist/grid/planner.js";
 import { learningOf } from "../../dist/grid/settings.js";
 import { solveMilp } from "../../dist/grid/solvers/milp.js";
 import { learnPlan } from "../../dist/grid/solvers/q-learning.js";
+import { priced } from "../../dist/grid/verify.js";
 import { planGrid } from "../../dist/index.js";
+import { busIndex } from "../../dist/network/bus-index.js";
 import { CABLE, feederProfiles, feederStudy } from "../../test/support/feeder.js";
+import { curtailment, FEEDERS, lines } from "../inputs/feeders.js";
+import { radialCase } from "../inputs/radial.js";
 import { ruralStudy } from "../inputs/rural.js";
 import { headroom, peer } from "../measure.js";
 
 const reactive = { powerFactor: 0.95 };
-const curtailment = { costPerMwh: 80, maxShare: 0.03 };
-const lines = [{ kv: 20, rOhmPerKm: 0.061, xOhmPerKm: 0.1, cNfPerKm: 400, maxA: 610, costPerKm: 180_000, years: 40 }];
 
 function run(...args) {
   const done = headroom("grid", "plan", ...args, "--workers", "1");
@@ -61,6 +65,54 @@ export async function rural(folder, names = Object.keys(RURAL)) {
       ours: figures,
       peer: `power-grid-model: no violation; losses differ by ${apart("lossMwh")}, curtailment by ${apart("curtailedMwh")}`,
     });
+  }
+  return rows;
+}
+
+/**
+ * The cost, by our AC year, of the best plan that the independent local search finds, from the network as it stands and
+ * from the `measures` of our plan.
+ */
+export async function bestKnownCost(folder, input, measures) {
+  const { study } = await readGridStudy(input);
+  const radial = radialCase(study);
+  const taken = new Set(
+    measures.map((it) => {
+      const type = study.measures.lines.findIndex(({ maxA }) => maxA === it.maxA);
+      return it.kind === "tap" ? `tap ${it.station} ${it.position}` : `line ${it.line} ${it.action} ${type}`;
+    }),
+  );
+  const ours = radial.edges.map(({ options }) =>
+    Math.max(
+      0,
+      options.findIndex(({ id }) => taken.has(id)),
+    ),
+  );
+  writeFileSync(join(folder, "radial.json"), JSON.stringify({ ...radial, starts: [ours.map(() => 0), ours] }));
+  const found = peer("feeder_search.py", join(folder, "radial.json")).output;
+  return withPlanner(study, inlineContext(), async (planner) => {
+    const offered = (id) => planner.offer.find((it) => it.id === id);
+    const plan = radial.edges.flatMap(({ options }, l) =>
+      found.plan[l] > 0 ? offered(options[found.plan[l]].id) : [],
+    );
+    const schedules = Object.entries(found.curtailed).map(([l, mw]) => ({
+      measure: offered(`curtailment ${busIndex(study.network, radial.edges[l].id)}`),
+      mw: Float64Array.from(mw, (it) => -it),
+    }));
+    const { verdict } = checkPlan(study, plan, schedules);
+    const cost = totalOf(priced(planner, plan, schedules, verdict).costs);
+    return { cost, holds: found.holds && verdict.problems.length === 0, plan, found, verdict };
+  });
+}
+
+export async function feeders(folder, names = Object.keys(FEEDERS)) {
+  const rows = [];
+  for (const name of names) {
+    const study = await FEEDERS[name](folder);
+    const { output, figures } = plan(folder, study);
+    const { cost, holds } = await bestKnownCost(folder, study, output.measures);
+    if (holds && cost < output.lowerBound) throw new Error(`The local search undercuts the bound on ${name}.`);
+    rows.push({ what: `Feeder: ${name}`, ours: figures, peer: `local search: ${holds ? cost.toFixed(0) : "no plan"}` });
   }
   return rows;
 }
@@ -138,6 +190,7 @@ export default async function suite() {
     return [
       ...example(),
       ...(await rural(folder)),
+      ...(await feeders(folder)),
       ...(await restoration(folder)),
       ...(await growth(folder)),
       ...(await learner(folder)),

@@ -27,6 +27,8 @@ const MAX_SOLVES = 12;
 const CLOSE = 0.01;
 /** HiGHS solves it once more if the beam search leaves a larger gap than this. */
 const CLOSE_ENOUGH = 0.003;
+/** On a master with more entries than this, HiGHS would take longer than the whole search. */
+const EXACT_ENTRIES = 1200;
 /** So many of its solutions get an AC year. */
 const MAX_READINGS = 3;
 
@@ -48,6 +50,9 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
   const basis = planner.basisOf(lastReadings(planner));
   const relaxation = new Decomposition({ ...basis, relaxed: true }, solver, earlier);
   const { master } = relaxation;
+  // The search's cuts are for one feeder each, so the checked plans give the first that span them.
+  if (decomposition.master.zones.length > master.zones.length)
+    for (const plan of planner.plansThatHold()) relaxation.costOf(plan);
   const forLosses = sum(KIND_NAMES.map((kind) => kindOf({ kind }).operation?.lossSaving?.({ study, around }) ?? 0));
   const solved: SolvedComponents = new Map();
   const [tried, read] = [new Set<string>(), new Set<string>()];
@@ -73,7 +78,7 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
     relaxation.costOf(plan);
   }
   // The beam search's bound is little more than that of an LP relaxation.
-  if (beam.beamGap && least - best > CLOSE_ENOUGH * Math.abs(least))
+  if (beam.beamGap && master.entries() <= EXACT_ENTRIES && least - best > CLOSE_ENOUGH * Math.abs(least))
     best = Math.max(best, (await solveMilp(master.model(), { timeLimit })).bound ?? best);
   return best - forLosses;
 }

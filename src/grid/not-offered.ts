@@ -3,6 +3,7 @@ import { KIND_NAMES, kindOf, type Measure } from "./measures/kinds.js";
 import { linearise } from "./model/linearise.js";
 import type { Found, SearchModel } from "./model/model.js";
 import { Decomposition } from "./model/search.js";
+import type { TrustRegion } from "./model/trust-region.js";
 import { pause } from "./pause.js";
 import type { Planner } from "./planner.js";
 import type { NotOffered } from "./result.js";
@@ -38,24 +39,22 @@ async function estimate(
   });
   const solved: SolvedComponents = new Map();
   let [solves, least] = [0, -Infinity];
-  const solve = async (model: SearchModel): Promise<Found> => {
+  const solve = async (model: SearchModel, region?: TrustRegion): Promise<Found> => {
     await pause(context, STAGE, solves++, ITERATIONS);
     const found = await solveMilp(
       model,
-      { ...beamOptions(study), gap: GAP, timeLimit: study.search.maxSeconds },
+      { ...beamOptions(study), region, gap: GAP, timeLimit: study.search.maxSeconds },
       solved,
     );
-    least = found.bound ?? least;
+    if (!region) least = found.bound ?? least;
     return found;
   };
-  const { found, isUnfinished } = await decomposition.converge(
-    solve,
-    isLate,
-    ITERATIONS,
-    (best, { bound = -Infinity }) =>
+  const { found, isUnfinished } = await decomposition.converge(solve, isLate, {
+    most: ITERATIONS,
+    isEnough: (best, { bound = -Infinity }) =>
       bound >= present ||
       (best < Infinity && best - bound <= (present < Infinity ? ACCURACY * (present - best) : GAP * Math.abs(best))),
-  );
+  });
   if (isUnfinished) return least >= present ? present : undefined;
   return Math.min(present, found.violation > 0 ? Infinity : found.cost);
 }

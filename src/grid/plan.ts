@@ -178,8 +178,8 @@ export async function describePlan(
   return { study, plan, before: bare.verdict, chosen, attempts };
 }
 
-/** By default the learner searches only a master whose cuts have at most so many sites in all. Beyond it, it takes minutes. */
-const LEARNER_ENTRIES = 8000;
+/** By default the learner searches only a master with at most so many entries. Beyond it, it takes minutes. */
+const LEARNER_ENTRIES = 5000;
 const MILP = { solver: "milp", seed: 0 } as const;
 const WITHOUT_STORAGE = { solver: "upgrade-only", seed: 0 } as const;
 
@@ -206,8 +206,7 @@ export function planStudy(study: GridStudy, solver: SolverName | undefined, cont
     // The exact solver gathers the cuts that all solvers search, and finds the limits that no plan can hold.
     const isSettled = solvers.includes("milp") || (await planner.propose(MILP)).found.violation > 0;
     const exact = isSettled ? [await settle(planner, MILP)] : [];
-    const entries = sum(planner.decomposition.master.cuts.map(({ values }) => values.size));
-    const isWorthwhile = solver !== undefined || entries <= LEARNER_ENTRIES;
+    const isWorthwhile = solver !== undefined || planner.decomposition.master.entries() <= LEARNER_ENTRIES;
     const heuristic = solvers.find((name) => isWorthwhile && name !== "milp" && name !== "upgrade-only");
     const searched = heuristic ? [await settle(planner, { solver: heuristic, seed: context.seed }, exact[0])] : [];
     const bound = await lowerBoundOf(planner, minimum([...exact, ...searched].map(({ costs }) => totalOf(costs))));

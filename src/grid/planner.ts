@@ -7,15 +7,17 @@ import { kindOf, type Measure, offerOf, type Plan, planKey, slotOf } from "./mea
 import type { Diagnosis } from "./measures/measure.js";
 import { excessOf, type Limit, pinnedTo } from "./model/limit.js";
 import { type LimitView, linearise, viewsOf } from "./model/linearise.js";
+import type { LossesNear } from "./model/losses.js";
 import { type Basis, type Condition, scopeOf } from "./model/master.js";
 import type { Found, SearchModel } from "./model/model.js";
-import { Decomposition, type Proposal, undercuts } from "./model/search.js";
+import { Decomposition, type Incumbent, type Proposal } from "./model/search.js";
 import {
   nearsCircuitOutage,
   needsSecondCircuit,
   secondCircuitsIn,
   withCircuitOutages,
 } from "./model/second-circuits.js";
+import type { TrustRegion } from "./model/trust-region.js";
 import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
 import { BlockSolver } from "./operation/block-solver.js";
@@ -77,6 +79,7 @@ export class Planner implements Ground {
   private searched: Limits;
   /** The second circuits for which the search's allowance for their outages is exact. At first it makes none. */
   private circuits: Plan | undefined;
+  private losses: LossesNear | undefined;
   private solved: SolvedComponents = new Map();
   private readonly margins = new Map<string, number>();
   private readonly conditions: Condition[] = [];
@@ -102,6 +105,10 @@ export class Planner implements Ground {
   }
 
   isGivenUp = (limit: Limit): boolean => this.givenUp.has(limit.place) || this.givenUp.has(scopeOf(limit));
+
+  plansThatHold(): Plan[] {
+    return [...this.verified.values()].flatMap(({ holds, plan }) => (holds ? [plan] : []));
+  }
 
   /** Undefined if the plan has had no AC check. */
   verificationOf(plan: Plan): Verification | undefined {
@@ -133,7 +140,7 @@ export class Planner implements Ground {
     const { circuits } = this;
     const basis = this.basisOf(this.searched);
     const limits = circuits ? basis.limits.map((it) => withCircuitOutages(it, circuits)) : basis.limits;
-    this.decomposition = new Decomposition({ ...basis, limits }, this.solver, {
+    this.decomposition = new Decomposition({ ...basis, limits, losses: this.losses }, this.solver, {
       multipliers,
       conditions,
       ceiling: master.ceiling,
@@ -171,47 +178,42 @@ export class Planner implements Ground {
   }
 
   /**
-   * The best plan that a solver finds in the linear model. It stops when it has none that undercuts the `incumbent` cost.
+   * The best plan that a solver finds in the linear model. It stops when it has none that undercuts the `incumbent`.
    * The first plan with second circuits sets the allowance for their outages. That favours plans like it, so the allowance
    * of a plan without any is tried too.
    */
-  async propose(search: Search, isLate = this.startClock(), incumbent = Infinity): Promise<Proposal> {
+  async propose(search: Search, isLate = this.startClock(), incumbent?: Incumbent): Promise<Proposal> {
     const first = await this.search(search, isLate, incumbent);
-    if (search.solver === "upgrade-only" && incumbent === Infinity) this.needsStorage = first.found.violation > 0;
+    if (search.solver === "upgrade-only" && !incumbent) this.needsStorage = first.found.violation > 0;
     if (this.circuits || first.found.violation > 0 || !this.nearsCircuitOutage(first.plan)) return first;
     this.allowFor(first.plan);
     const doubled = await this.search(search, isLate, incumbent);
     const cost = doubled.found.violation > 0 ? Infinity : doubled.found.cost;
     this.allowFor([]);
-    const single = await this.search(search, isLate, cost);
+    const single = await this.search(search, isLate, cost < Infinity ? { plan: doubled.plan, cost } : incumbent);
     if (single.found.violation === 0 && single.found.cost < cost) return single;
     this.allowFor(doubled.plan);
     return doubled;
   }
 
   /** One run of the decomposition, within the short-circuit ratings. */
-  private async search(search: Search, isLate: () => boolean, incumbent: number): Promise<Proposal> {
+  private async search(search: Search, isLate: () => boolean, incumbent?: Incumbent): Promise<Proposal> {
     const learning = learningOf(this.study.search);
     let solves = 0;
-    const solve = async (model: SearchModel): Promise<Found> => {
+    const solve = async (model: SearchModel, region?: TrustRegion): Promise<Found> => {
       await pause(this.context, `Searching with ${search.solver}`, solves++, solves + 1);
       const { maxSeconds } = this.study.search;
       const timeLimit = maxSeconds && this.hasTimedOut ? LAST_SECONDS : maxSeconds;
       this.solves++;
       const found = await runSearch(
-        { ...beamOptions(this.study), ...search, model, learning, timeLimit },
+        { ...beamOptions(this.study), ...search, model, region, learning, timeLimit },
         search.maxDeviation === undefined ? this.solved : undefined,
       );
       this.lastSolutionCost = found.violation > 0 ? Infinity : found.cost;
       return found;
     };
     for (;;) {
-      const proposal = await this.decomposition.converge(
-        solve,
-        isLate,
-        undefined,
-        (_, found) => !undercuts(found, incumbent),
-      );
+      const proposal = await this.decomposition.converge(solve, isLate, { incumbent });
       const faults = proposal.found.violation > 0 ? [] : faultConditions(this.study, proposal.plan, this.offer);
       const open = faults.filter(({ place }) => !this.givenUp.has(place));
       if (open.length === 0 || isLate()) return proposal;
@@ -236,7 +238,7 @@ export class Planner implements Ground {
     this.rounds++;
     const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
     // The readings are as large as the model, so they are not kept with each plan.
-    const { read, raised, ...verification } = checked;
+    const { read, raised, losses, ...verification } = checked;
     this.verified.set(planKey(plan), verification);
     if (!learns || checked.isChronic) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
@@ -265,6 +267,7 @@ export class Planner implements Ground {
       return [key, mw > 0 ? { ...limit, p: limit.p.map((it) => it + mw) } : limit];
     };
     this.searched = new Map([...this.searched, ...renewed.map(withMargin), ...pinned]);
+    this.losses = losses ?? this.losses;
     const circuits = secondCircuitsIn(plan, this.searched.values());
     if (this.circuits || circuits.length > 0) this.circuits = circuits;
     if (renewed.length > 0) this.rebuild();

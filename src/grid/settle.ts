@@ -45,8 +45,9 @@ export async function settle(planner: Planner, search: Search, rival?: Attempt):
   for (let round = 0, infeasible = 0; attempts.length === 0 || (round < MAX_ROUNDS && !isLate()); round++) {
     // The search's margins may rule out a plan that holds. It then counts at its cost in the AC year.
     const modelled = best()?.holds ? planner.decomposition.costOf(best().plan) : Infinity;
-    const incumbent = modelled === Infinity && best()?.holds ? totalOf(best().costs) : modelled;
-    const improves = ({ found }: Proposal): boolean => found.violation === 0 && undercuts(found, incumbent);
+    const cost = modelled === Infinity && best()?.holds ? totalOf(best().costs) : modelled;
+    const incumbent = best()?.holds ? { plan: best().plan, cost } : undefined;
+    const improves = ({ found }: Proposal): boolean => found.violation === 0 && undercuts(found, cost);
     let proposal = await planner.propose(search, isLate, incumbent);
     // A search that ran out of iterations has proved nothing, so it goes on from its cuts.
     if (proposal.isUnfinished && !best()?.holds && !isLate()) continue;

@@ -6,6 +6,7 @@ import { added, type Costs, NO_COSTS, totalOf } from "./costs.js";
 import { kindOf, type Measure, type Operated, type Plan } from "./measures/kinds.js";
 import { excessOf, isPinned, type Limit } from "./model/limit.js";
 import { linearise, viewsOf } from "./model/linearise.js";
+import { type LossesNear, lossesNear } from "./model/losses.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
@@ -40,6 +41,8 @@ export interface Verification extends Checked {
 export interface Readings {
   readonly read: Limits;
   readonly raised: Limits;
+  /** By that last year, where lines are on offer. */
+  readonly losses?: LossesNear;
 }
 
 export interface Ground extends Omit<Operating, "measures"> {
@@ -161,6 +164,7 @@ export async function verify(
   const violated = new Set<string>();
   let conflicting = new Set<string>();
   let [isChronic, wasTight] = [false, false];
+  let lastCheck: Check | undefined;
   let [best, last]: (Checked | undefined)[] = [];
   for (let pass = 0; pass < MAX_PASSES + settling; pass++) {
     await pause(context, STAGE, pass, MAX_PASSES + settling);
@@ -188,6 +192,7 @@ export async function verify(
     }
     const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit : []));
     for (const { key } of failing) violated.add(key);
+    if (study.measures.lines.length > 0) lastCheck = check;
     last = priced(ground, plan, schedules, check.verdict);
     const { problems } = check.verdict;
     isChronic =
@@ -209,5 +214,6 @@ export async function verify(
     if (isDone || !isOperated || isInfeasible || isChronic) break;
   }
   const outcome = { holds: best !== undefined, isInfeasible, isChronic };
-  return { ...((best ?? last) as Checked), ...outcome, read, raised, violated, conflicting };
+  const losses = lastCheck && !isInfeasible ? lossesNear(lastCheck, ground.around, offer) : undefined;
+  return { ...((best ?? last) as Checked), ...outcome, read, raised, losses, violated, conflicting };
 }

@@ -29,9 +29,9 @@ function budgetAt(study: GridStudy, bus: number): number {
 }
 
 /** The cost of curtailing 1 MW in each step: the compensation, less the losses that it avoids. */
-function stepCosts({ study, around }: Setting, bus: number): (t: number) => number {
+function stepCosts({ study, around, marginal = around }: Setting, bus: number): (t: number) => number {
   const compensation = (study.measures.curtailment?.costPerMwh ?? 0) * yearHoursPerStep(study);
-  const lossFactor = around.lossFactor(bus);
+  const lossFactor = marginal.lossFactor(bus);
   // Nothing is curtailed for the losses alone.
   return (t) => Math.max(1e-3 * Math.abs(around.stepCost[t]), compensation - around.stepCost[t] * lossFactor[t]);
 }

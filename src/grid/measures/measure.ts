@@ -66,6 +66,8 @@ export interface NodalPrices {
 export interface Setting {
   readonly study: GridStudy;
   readonly around: Surroundings;
+  /** The year whose marginal losses curtailment avoids, if that is not `around`. */
+  readonly marginal?: Surroundings;
   /** The power at its bus that the limits leave, whatever other measures do. */
   readonly range?: Range;
   /** Relax what is not convex, so that a cost is a lower bound. */

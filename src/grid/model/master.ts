@@ -8,7 +8,9 @@ import type { Range } from "../operation/storage-dispatch.js";
 import type { Surroundings } from "../operation/surroundings.js";
 import type { GridStudy } from "../study.js";
 import { type Multipliers, WeightedLimits } from "./cuts.js";
+import { feedersOf } from "./feeder-zones.js";
 import { excessOf, type Limit, leastExcessOf, NEGLIGIBLE, type SlotEffects } from "./limit.js";
+import type { LossesNear } from "./losses.js";
 import type { Requirement, SearchModel, Selection, Site } from "./model.js";
 import { chosenIn, largestOperated, Reach, rangeOf, type Zone, zonesAround } from "./zones.js";
 
@@ -20,6 +22,7 @@ export interface Basis {
   readonly limits: readonly Limit[];
   /** Build the relaxation whose optimum is the lower bound. */
   readonly relaxed?: boolean;
+  readonly losses?: LossesNear;
 }
 
 /** One choice at a site: at most one measure of each kind. */
@@ -90,7 +93,11 @@ export class Master {
     this.standing = offer.filter((it) => kindOf(it).operation?.standing);
     this.reaches = limits.map((limit) => new Reach(study, limit, largest)).filter(({ canBind }) => canBind);
     this.byKey = new Map(this.reaches.map(({ limit }) => [limit.key, limit]));
-    this.zones = zonesAround([...this.byKey.values()], largest).filter((zone) => zone.limits.length > 0);
+    const zones = zonesAround([...this.byKey.values()], largest).filter((zone) => zone.limits.length > 0);
+    // Mvar act on every feeder of a station, and the relaxation may leave nothing out.
+    const isSplit = study.measures.lines.length > 0 && !study.measures.reactive && !basis.relaxed;
+    this.zones = isSplit ? zones.flatMap(feedersOf) : zones;
+    for (const limit of this.zones.flatMap((zone) => zone.limits)) this.byKey.set(limit.key, limit);
     for (const [z, zone] of this.zones.entries()) for (const { key } of zone.limits) this.zoneOfKey.set(key, z);
     const chosen = offer.filter((it) => !kindOf(it).operation?.standing);
     const bySite = groupBy(chosen, ({ site }) => site);
@@ -115,7 +122,7 @@ export class Master {
 
   settingOf(range?: Range): Setting {
     const { study, around, relaxed } = this.basis;
-    return { study, around, relaxed, range, forCuts: true };
+    return { study, around, relaxed, range, forCuts: true, marginal: this.basis.losses?.around };
   }
 
   /** The limits that can restrict `largest`, with its site's `own` slots alone. Every other takes off the most that it can. */
@@ -148,7 +155,8 @@ export class Master {
           lossCost: 0,
           deviation: 0,
         };
-        const losses = lossCost - (relaxed ? (network?.lossError ?? 0) * Math.abs(lossCost) : 0);
+        const allowance = relaxed ? (network?.lossError ?? 0) * Math.abs(lossCost) : 0;
+        const losses = (this.basis.losses?.costOf(it, lossCost) ?? lossCost) - allowance;
         return { it, cost: totalOf(account(it, study).costs) + losses, deviation };
       });
       changes = changes.flatMap((option) => [
@@ -284,6 +292,11 @@ export class Master {
         [s, Float64Array.from(options, (it) => sum(it.measures.map(({ id }) => values.get(id) ?? 0)))] as const,
     );
     return { place, constant, kind: "thermal", values: new Map(bySite.filter(([, all]) => all.some(Boolean))) };
+  }
+
+  /** The number of sites in each cut, summed over the cuts. */
+  entries(): number {
+    return sum(this.cuts.map(({ values }) => values.size));
   }
 
   /** The least and the most that a cut can amount to. */

@@ -7,6 +7,7 @@ import { type Multipliers, multipliersOf, unitMultipliers, worstRun } from "./cu
 import { borrowExcess, excessOf, type Limit, NEGLIGIBLE } from "./limit.js";
 import { type Basis, type Condition, type Cut, Master, totalAt } from "./master.js";
 import type { Found, SearchModel } from "./model.js";
+import type { TrustRegion } from "./trust-region.js";
 import { chosenIn, type Zone } from "./zones.js";
 
 /** A solver's plan, with its cost in the linear model. */
@@ -17,6 +18,22 @@ export interface Proposal {
   readonly isUnfinished?: boolean;
 }
 
+/** A plan to beat, with its cost in the linear model. */
+export interface Incumbent {
+  readonly plan: Plan;
+  readonly cost: number;
+}
+
+interface Convergence {
+  /** The most solves of the master. */
+  readonly most?: number;
+  readonly incumbent?: Incumbent;
+  isEnough?(best: number, found: Found): boolean;
+}
+
+/** After so many solutions in a row that do not beat the best plan, later ones differ from it in at most `REGION` sites. */
+const MAX_FAILURES = 4;
+const REGION = 4;
 /** The master is solved at most so many times for one proposal. */
 const MAX_ITERATIONS = 40;
 /** Operating cost that the master underestimates by less than this share of the plan's cost needs no new cut. */
@@ -177,25 +194,36 @@ export class Decomposition {
     return options ? this.evaluate(options).cost : Infinity;
   }
 
-  /** Has `solve` search the master until its plan needs no further cut, and returns the best plan seen. */
+  /**
+   * Has `solve` search the master until its plan needs no further cut, and returns the best plan seen. Among many cables the
+   * master's solutions leap between plans that its cuts know little of. Once several in a row have failed, the search ends
+   * within a trust region around the best plan, which may be the `incumbent`.
+   */
   async converge(
-    solve: (model: SearchModel) => Promise<Found>,
+    solve: (model: SearchModel, region?: TrustRegion) => Promise<Found>,
     isLate: () => boolean,
-    most = MAX_ITERATIONS,
-    isEnough = (_best: number, _found: Found): boolean => false,
+    { most = MAX_ITERATIONS, isEnough, incumbent }: Convergence = {},
   ): Promise<Proposal> {
     const { master } = this;
     let best: Proposal | undefined;
-    for (let iteration = 1; ; iteration++) {
+    const start = incumbent && master.optionsOfPlan(incumbent.plan);
+    let centre = start && { options: start, cost: incumbent.cost };
+    for (let iteration = 1, failures = 0, isLocal = false; ; iteration++) {
       const model = master.model();
-      const found = await solve(model);
+      const found = await solve(model, isLocal && centre ? { options: centre.options, changes: REGION } : undefined);
       const options = master.optionsAt(model, found.plan);
       const plan = master.planOf(options);
       if (found.violation > 0) return best ?? { plan, found };
       const { cost, isCut } = this.evaluate(options);
       if (cost < (best?.found.cost ?? Infinity)) best = { plan, found: { ...found, cost } };
+      if (cost < (centre?.cost ?? Infinity)) [centre, failures] = [{ options, cost }, 0];
+      else if (centre && found.bound !== undefined && master.basis.study.measures.lines.length > 0) failures++;
+      isLocal ||= failures >= MAX_FAILURES;
       const isProven = best && found.bound !== undefined && !undercuts(found, best.found.cost);
-      const isDone = isProven || isEnough(best?.found.cost ?? Infinity, found);
+      const isOutdone = incumbent && !undercuts(found, incumbent.cost);
+      // The model is read anew after the first plan, so that one need not be refined.
+      const isDone =
+        isProven || isOutdone || (isLocal && !incumbent) || isEnough?.(best?.found.cost ?? Infinity, found);
       if (isCut && !isDone && iteration < most && !isLate()) continue;
       // A plan that is still cut off has its violation counted, so that nobody takes it for feasible.
       return best ?? { plan, found: { ...found, violation: isCut ? 1 : 0 }, isUnfinished: isCut };

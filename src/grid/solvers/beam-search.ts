@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/group-by.js";
 import { clamp, maximum, minimum, sum } from "../../numerics/vectors.js";
 import type { Requirement, SearchModel } from "../model/model.js";
+import { TRUST_REGION } from "../model/trust-region.js";
 import { Beam, type Choice, lagrangian } from "./beam.js";
 import type { Component, Solved } from "./lazy-rows.js";
 
@@ -95,10 +96,11 @@ export function beamSearch(
   // Savings in losses can cancel most of the cost, so the gap is a share of what the plan's options amount to.
   const gross = sum(component.sites.map((s, n) => Math.abs(sites[s].cost[options[n]])));
   if (cost - bound <= gap * Math.max(gross, Math.abs(cost))) return { options, bound };
-  const harmOf = ({ covers }: Choice): number =>
-    sum(covers[0].map((_, r) => -Math.min(0, ...covers.map((it) => it[r]))));
+  // Every site takes from a trust region's cover, which makes none of them harmful.
+  const limits = [...rows.keys()].filter((r) => rows[r].place !== TRUST_REGION);
+  const harmOf = ({ covers }: Choice): number => sum(limits.map((r) => -Math.min(0, ...covers.map((it) => it[r]))));
   const harmful = choices
-    .filter(({ covers }) => covers.length > 1 && covers.some((it) => minimum(it) < -HARMFUL))
+    .filter(({ covers }) => covers.length > 1 && covers.some((it) => limits.some((r) => it[r] < -HARMFUL)))
     .sort((a, b) => harmOf(b) - harmOf(a));
   let best: Best = first;
   const searchWith = (fixed: readonly Choice[], plan: readonly number[]): void => {

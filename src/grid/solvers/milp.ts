@@ -3,6 +3,7 @@ import { LinearProgram } from "../../numerics/linear-program.js";
 import { loadHighs } from "../../numerics/lp-solver.js";
 import { argMax, maximum, minimum } from "../../numerics/vectors.js";
 import { componentsOf, Evaluator, type Found, type SearchModel, soundOptions, Tally } from "../model/model.js";
+import { type TrustRegion, within } from "../model/trust-region.js";
 import type { GridStudy } from "../study.js";
 import { beamSearch } from "./beam-search.js";
 import { branchAndBound } from "./branch-and-bound.js";
@@ -17,6 +18,8 @@ export interface MilpOptions {
   readonly forDeviation?: boolean;
   /** With it, a beam search takes the place of HiGHS. It tries harder where its bound is more than this share below its plan. */
   readonly beamGap?: number;
+  /** Search only here. The bound then holds only here too. */
+  readonly region?: TrustRegion;
   /** The relative gap at which a plan is taken; 0.1% by default. */
   readonly gap?: number;
   /** The time allowed for this solve. Past it, the best plan so far is returned, even if it violates a requirement. */
@@ -93,11 +96,12 @@ function addRequirements(
 
 /** Minimises the cost of options and operation, component by component. Where requirements conflict, it minimises the slack. */
 export async function solveMilp(
-  model: SearchModel,
+  master: SearchModel,
   options: MilpOptions = {},
   known?: SolvedComponents,
 ): Promise<Found> {
   const { withoutStorage, maxDeviation, forDeviation, beamGap, gap = 1e-3, timeLimit } = options;
+  const model = options.region ? within(master, options.region) : master;
   const { sites, requirements } = model;
   const heedsDeviation = forDeviation || maxDeviation !== undefined;
   const highs = await loadHighs();
@@ -146,7 +150,7 @@ export async function solveMilp(
   let bound: number | undefined = 0;
   for (const component of maxDeviation === undefined ? componentsOf(model) : [whole]) {
     // Cuts are only ever added, so a component with the same sites and as many cuts is unchanged.
-    const key = `${withoutStorage} ${component.rows.length} ${component.sites.map((s) => sites[s].index)}`;
+    const key = `${withoutStorage} ${options.region?.options} ${component.rows.length} ${component.sites.map((s) => sites[s].index)}`;
     const solved = (component.sites.length > 0 && known?.get(key)) || solveLazily(model, component, memory, solve, end);
     known?.set(key, solved);
     bound = bound === undefined || solved.bound === undefined ? undefined : bound + solved.bound;

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { seededRandom } from "../../numerics/random.js";
 import { Evaluator } from "../model/model.js";
 import { learningOf, searchSchema } from "../settings.js";
+import { beamSearch } from "./beam-search.js";
 import { solveMilp } from "./milp.js";
 import { learnPlan } from "./q-learning.js";
 
@@ -28,7 +29,7 @@ function modelOf(draws) {
   };
 }
 
-test("the MILP equals enumeration on random cuts, and the learner nearly always does", async () => {
+test("the MILP and the beam search equal enumeration on random cuts, and the learner nearly always does", async () => {
   const draw = fc.array(fc.integer({ min: -2, max: 10 }), { minLength: 15, maxLength: 15 });
   const plans = Array.from({ length: 64 }, (_, n) => [n & 3, (n >> 2) & 3, n >> 4]);
   const learning = learningOf(searchSchema.parse({ episodes: 60 }));
@@ -37,8 +38,14 @@ test("the MILP equals enumeration on random cuts, and the learner nearly always 
     const evaluator = new Evaluator(model);
     const least = Math.min(...plans.map((it) => (evaluator.load(it).violation() ? Infinity : evaluator.total())));
     const found = await solveMilp(model);
+    const whole = { sites: [0, 1, 2], rows: [0, 1, 2, 3] };
+    const beam = beamSearch(model, whole, Array(3).fill([0, 1, 2, 3]), 0);
     expect(found.bound === undefined).toBe(least === Infinity);
+    expect(beam === undefined).toBe(least === Infinity);
     if (least === Infinity) continue;
+    expect(evaluator.load(beam.options).violation()).toBe(0);
+    expect(evaluator.total()).toBeCloseTo(least, 5);
+    expect(beam.bound).toBeLessThanOrEqual(least + 1e-9);
     expect(found.cost).toBeCloseTo(least, 2);
     feasible++;
     learned += Number(Math.abs(learnPlan(model, learning, 1, true).cost - least) < 1e-9);
@@ -65,4 +72,24 @@ test("the MILP equals enumeration on many cuts, of which it takes in only those 
     expect(found.cost).toBeCloseTo(least, 2);
     expect(found.bound).toBeLessThanOrEqual(least + 1e-9);
   }
+});
+
+test("the beam search of a knapsack too large for its width nears the optimum, and its bound holds", () => {
+  const random = seededRandom(3);
+  const sites = Array.from({ length: 40 }, (_, index) => {
+    const size = 20 + random.index(60);
+    const cost = Float64Array.of(0, size + 5 * random.uniform());
+    return { index, cost, size, rows: [0], cover: [Float64Array.of(0, size / 1001)] };
+  });
+  // By dynamic programming: the least cost of covering at least each whole amount.
+  let least = Array.from({ length: 1002 }, (_, n) => (n > 0 ? Infinity : 0));
+  for (const { size, cost } of sites)
+    least = least.map((it, n) => Math.min(it, cost[1] + least[Math.max(0, n - size)]));
+  const model = { sites, deviation: 0, requirements: [{ kind: "voltage", sites: [...sites.keys()], base: 0 }] };
+  const { options, bound } = beamSearch(model, { sites: [...sites.keys()], rows: [0] }, Array(40).fill([0, 1]), 0);
+  const evaluator = new Evaluator(model).load(options);
+  expect(evaluator.violation()).toBe(0);
+  expect(evaluator.total()).toBeLessThanOrEqual(1.001 * least[1001]);
+  expect(bound).toBeLessThanOrEqual(least[1001] + 1e-9);
+  expect(bound).toBeGreaterThan(0.99 * least[1001]);
 });
