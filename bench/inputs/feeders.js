@@ -149,11 +149,11 @@ export const FEEDERS = {
   "overhead lines": () => randomTree(2, "mv", 54, 2.6, { measures: { curtailment, lines: mvCables(20) } }),
   "overhead lines, second draw": () => randomTree(7, "mv", 75, 3, { measures: { curtailment, lines: mvCables(20) } }),
   "low voltage, second draw": () =>
-    randomTree(8, "lv", 45, 4.5, { measures: { curtailment, lines: LV_CABLES, taps: false } }),
+    randomTree(9, "lv", 45, 2.6, { measures: { curtailment, lines: LV_CABLES, taps: false } }),
   "Oberrhein, fixed taps": () =>
     oberrhein(
-      1.8,
-      { 190: 9, 159: 6, 111: 8 },
+      1.2,
+      { 190: 5, 159: 4, 111: 5 },
       {
         limits: { minVm: 0.95, maxVm: 1.08 },
         measures: { curtailment, lines: mvCables(20).slice(1), taps: false },

@@ -105,18 +105,13 @@ interface SlotValues {
  * takes off more than `excess` plus the most that the other slots add. For a measure that lifts the limit, the search
  * takes the other slots as `chosen` has them. That may overprice plans far from that one, so the relaxation does not.
  */
-function tighten(
-  slots: readonly SlotValues[],
-  excess: number,
-  chosen: ReadonlyMap<string, string>,
-  relaxed: boolean,
-): void {
+function tighten(slots: readonly SlotValues[], excess: number, chosen?: ReadonlyMap<string, string>): void {
   const most = slots.map(({ values }) => maximum([...values.values()]));
-  const taken = slots.map(({ slot, values }) => values.get(chosen.get(slot) ?? NONE) ?? 0);
+  const taken = slots.map(({ slot, values }) => values.get(chosen?.get(slot) ?? NONE) ?? 0);
   const [worst, present] = [excess + sum(most), Math.max(0, excess + sum(taken))];
   slots.forEach(({ effects, values }, s) => {
     for (const [id, value] of values) {
-      const isLifting = !relaxed && effects.get(id) === LIFTED;
+      const isLifting = chosen && effects.get(id) === LIFTED;
       values.set(id, Math.max(value, isLifting ? taken[s] - present : most[s] - Math.max(0, worst)));
     }
   });
@@ -141,12 +136,12 @@ export class WeightedLimits {
   /** The prices of the last bus that was asked for. */
   private last: { bus: number; prices?: NodalPrices } | undefined;
 
-  /** With `relaxed`, every estimate is taken at the favourable end of its error. */
+  /** With `relaxed`, every estimate is taken at the favourable end of its error. `harmOf` is the most that a dispatch adds. */
   constructor(
     private readonly multipliers: Multipliers,
     limits: ReadonlyMap<string, Limit>,
     private readonly relaxed: boolean,
-    standingHarm: (limit: Limit) => number,
+    harmOf: (limit: Limit) => number,
   ) {
     this.steps = Int32Array.from(new Set(multipliers.terms.flatMap(({ steps }) => steps))).sort();
     const placeOf = new Int32Array((this.steps.at(-1) ?? 0) + 1);
@@ -184,7 +179,9 @@ export class WeightedLimits {
         return { slot, effects, values };
       });
       const { chosen } = multipliers;
-      if (chosen) tighten(slots, asRead + standingHarm(limit) * weight, chosen, relaxed);
+      // Beside the −10,000 MW of a lifted limit, a solver's tolerance would hide the excess of a low-voltage feeder.
+      const isLiftable = slots.some(({ effects }) => [...effects.values()].includes(LIFTED));
+      if (chosen || isLiftable) tighten(slots, asRead + harmOf(limit) * weight, relaxed ? undefined : chosen);
       constant += asRead;
       for (const { slot, values } of slots) {
         const byId = this.changes.get(slot) ?? new Map<string, number>();

@@ -80,6 +80,7 @@ export class Master {
   /** By site: its least cost, and the slots and the bus by which it can affect a limit. */
   private readonly cheapest: readonly number[];
   private readonly footprints: readonly { slots: string[]; bus?: number }[];
+  private readonly largest: readonly Measure[];
   private readonly names: readonly string[];
   private readonly reaches: readonly Reach[];
   /** Each zone asks for the plan of the same options in turn. */
@@ -90,6 +91,7 @@ export class Master {
   constructor(readonly basis: Basis) {
     const { study, offer, limits } = basis;
     const largest = largestOperated(study, offer);
+    this.largest = largest;
     this.standing = offer.filter((it) => kindOf(it).operation?.standing);
     this.reaches = limits.map((limit) => new Reach(study, limit, largest)).filter(({ canBind }) => canBind);
     this.byKey = new Map(this.reaches.map(({ limit }) => [limit.key, limit]));
@@ -206,7 +208,8 @@ export class Master {
   private weighted(multipliers: Multipliers): WeightedLimits {
     const { study, relaxed = false } = this.basis;
     // The search takes it that Mvar do not use up the room of a limit that a measure has cured.
-    const harming = this.standing.filter((it) => relaxed || operationOf(it).reach(it, study).mvar === 0);
+    const standing = this.standing.filter((it) => relaxed || operationOf(it).reach(it, study).mvar === 0);
+    const harming = multipliers.chosen ? standing : this.largest;
     const harmOf = (limit: Limit): number => sum(harming.map((it) => reachOf(limit, it, { study }).harm));
     return new WeightedLimits(multipliers, this.byKey, relaxed, harmOf);
   }
