@@ -9,7 +9,7 @@ import { checkPlan } from "../../dist/grid/check/check.js";
 import { totalOf } from "../../dist/grid/costs.js";
 import { withPlanner } from "../../dist/grid/planner.js";
 import { learningOf } from "../../dist/grid/settings.js";
-import { solveMilp } from "../../dist/grid/solvers/milp.js";
+import { beamOptions, solveMilp } from "../../dist/grid/solvers/milp.js";
 import { learnPlan } from "../../dist/grid/solvers/q-learning.js";
 import { priced } from "../../dist/grid/verify.js";
 import { planGrid } from "../../dist/index.js";
@@ -134,6 +134,22 @@ export async function restoration(folder) {
   ];
 }
 
+/** With cables on offer, a plan holds the restored states. power-grid-model replays every one of them, in every step. */
+export async function restoredByCables(folder) {
+  const out = join(folder, "restored");
+  const study = await ruralStudy(folder, { measures: { switching: true, curtailment, lines } });
+  const { figures } = plan(folder, study, "--out", out);
+  const { beyondVm, worstUse, outages } = peer("replay_plan.py", out).output;
+  if (beyondVm > 1e-5 || worstUse > 1.0001) throw new Error(`The replay violates a limit: ${beyondVm}, ${worstUse}`);
+  return [
+    {
+      what: "MV rural, restoration with cables",
+      ours: figures,
+      peer: `power-grid-model: no violation in ${outages} outages`,
+    },
+  ];
+}
+
 /** All feeders are behind one station, so that they are one area. Each case runs over a full year. */
 export async function growth(folder) {
   writeFileSync(join(folder, "profiles.csv"), feederProfiles(8760));
@@ -171,8 +187,8 @@ export async function learner(folder, sizes = [4, 16, 80]) {
     const model = await withPlanner(study, inlineContext(), async (planner) => planner.decomposition.master.model());
     const learned = learnPlan(model, learningOf(study.search), 1, true);
     const [timed, full] = [
-      await solveMilp(model, { timeLimit: learned.seconds }),
-      await solveMilp(model, { timeLimit: 20 }),
+      await solveMilp(model, { ...beamOptions(study), timeLimit: learned.seconds }),
+      await solveMilp(model, { ...beamOptions(study), timeLimit: 20 }),
     ];
     const cost = (found) => (found.violation > 0 ? "no plan" : found.cost.toFixed(0));
     rows.push({
@@ -192,6 +208,7 @@ export default async function suite() {
       ...(await rural(folder)),
       ...(await feeders(folder)),
       ...(await restoration(folder)),
+      ...(await restoredByCables(folder)),
       ...(await growth(folder)),
       ...(await learner(folder)),
     ];

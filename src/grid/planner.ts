@@ -40,7 +40,7 @@ const LAST_SECONDS = 10;
 /** A dispatch that takes more pivots than this counts as failed. */
 const MAX_PIVOTS = 500_000;
 /** A rating that the model predicts to within this share stays as it was linearised. */
-const KEPT_WITHIN = 0.025;
+const ACCURATE_WITHIN = 0.025;
 
 export interface Attempt extends Checked {
   readonly search: Search;
@@ -222,30 +222,30 @@ export class Planner implements Ground {
   }
 
   /** Whether a limit as the model has it still describes what an AC year showed of it under `plan`. */
-  private isKept(limit: Limit, plan: Plan): boolean {
+  private isStillAccurate(limit: Limit, plan: Plan): boolean {
     const known = this.searched.get(limit.key);
     const { standing } = this.decomposition.master;
     if (!known || !limit.q || standing.some(({ bus }) => limit.mwRelief.has(bus))) return false;
     const [shown, predicted] = [limit, known].map((it) => excessOf(it, chosenIn(plan)));
-    const error = KEPT_WITHIN * limit.size;
+    const error = ACCURATE_WITHIN * limit.size;
     for (let t = 0; t < shown.length; t++)
       if (Math.abs(shown[t] - predicted[t]) > error && Math.max(shown[t], predicted[t]) >= -4 * error) return false;
     return true;
   }
 
   /** Checks a plan, and takes what its AC year shows into the model. Tells whether the model has changed. */
-  async check({ plan, found }: Proposal, learns: boolean): Promise<[Verification, boolean]> {
+  async check({ plan, found }: Proposal, updatesModel: boolean): Promise<[Verification, boolean]> {
     this.rounds++;
     const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
     // The readings are as large as the model, so they are not kept with each plan.
     const { read, raised, losses, ...verification } = checked;
     this.verified.set(planKey(plan), verification);
-    if (!learns || checked.isChronic) return [verification, false];
+    if (!updatesModel || checked.isChronic) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
     const renewed = [...(checked.holds ? checked.read : checked.raised)].filter(
       ([key, it]) =>
         !isSame &&
-        !(checked.holds && this.isKept(it, plan)) &&
+        !(checked.holds && this.isStillAccurate(it, plan)) &&
         !(needsSecondCircuit(it) && (checked.holds || !checked.violated.has(key))),
     );
     this.limits = new Map([...this.limits, ...renewed.map(([key]) => [key, checked.read.get(key) as Limit] as const)]);

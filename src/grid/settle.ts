@@ -70,14 +70,16 @@ export async function settle(planner: Planner, search: Search, rival?: Attempt):
       [attempts, round] = [[], -1];
       continue;
     }
-    const [checked, hasLearned] = known ? [known, false] : await planner.check(proposal, mayGiveUp || !isInfeasible);
+    const [checked, hasModelChanged] = known
+      ? [known, false]
+      : await planner.check(proposal, mayGiveUp || !isInfeasible);
     if (checked.isChronic) {
       planner.leaveRestoration();
       [attempts, round] = [[], -1];
       continue;
     }
     attempts.push({ ...checked, search, found });
-    if (isInfeasible ? !mayGiveUp || known : checked.holds && !hasLearned) break;
+    if (isInfeasible ? !mayGiveUp || known : checked.holds && !hasModelChanged) break;
     if (known && !isInfeasible) planner.exclude(plan);
   }
   // The plan's cost in the model as it has been read since.

@@ -37,9 +37,9 @@ const MAX_CHANGE = 0.1;
 function settingsAt({ network }: GridStudy, { banks }: Station): TapSetting[] {
   const taps = banks[0].units.flatMap(({ tapChanger }) => tapChanger ?? []);
   const [first] = taps;
-  const isAlike = (it: TapChanger): boolean =>
+  const isSameType = (it: TapChanger): boolean =>
     it.step === first.step && it.side === first.side && Boolean(it.holds) === Boolean(first.holds);
-  if (!first?.step || taps.length < banks[0].units.length || !taps.every(isAlike)) return [];
+  if (!first?.step || taps.length < banks[0].units.length || !taps.every(isSameType)) return [];
   const settings: TapSetting[] = [];
   const { holds, step } = first;
   if (!holds) {
@@ -90,7 +90,7 @@ function positionsMoved(tap: TapChanger, setting: TapSetting, vmPerPosition: num
 }
 
 /** Whether a regulator between station `s` and the limit's bus is within its band, and so undoes what `s` does. */
-function isShielded({ state, reading, step }: LimitView, s: number): boolean {
+function isRegulatedBelow({ state, reading, step }: LimitView, s: number): boolean {
   const { study, network, units, vm } = state.year;
   return study.stations.some(({ bus }, other) => {
     const holds = network.branches[units[other][0]]?.tapChanger?.holds;
@@ -106,7 +106,7 @@ function effects(view: LimitView, candidates: readonly TapMeasure[]): SlotEffect
   const [{ station, branches, bus }] = candidates;
   const [tap, original] = [network, study.network].map((it) => it.branches[branches[0]].tapChanger as TapChanger);
   const isVoltage = reading.kind.endsWith("voltage");
-  if (isVoltage ? isShielded(view, station) : !reading.q) return undefined;
+  if (isVoltage ? isRegulatedBelow(view, station) : !reading.q) return undefined;
   const area = state.resting(reading, step);
   const held = area.buses.indexOf(tap.holds ? busIndex(network, tap.holds.bus) : bus);
   const read = (): number[] => {

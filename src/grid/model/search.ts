@@ -56,8 +56,9 @@ function spreadOverFeeders<T extends { limit: Limit }>(sorted: readonly T[], cou
   const picked = sorted.slice(0, count);
   for (const it of sorted.slice(count)) {
     const [bus, most] = [...it.limit.mwRelief].reduce((a, b) => (Math.abs(b[1]) > Math.abs(a[1]) ? b : a), [-1, 0]);
-    const isBeside = ({ limit }: T): boolean => (limit.mwRelief.get(bus) ?? 0) * most >= SAME_FEEDER * most * most;
-    if (!picked.some((other) => other.limit.kind === it.limit.kind && isBeside(other))) picked.push(it);
+    const isOnSameFeeder = ({ limit }: T): boolean =>
+      (limit.mwRelief.get(bus) ?? 0) * most >= SAME_FEEDER * most * most;
+    if (!picked.some((other) => other.limit.kind === it.limit.kind && isOnSameFeeder(other))) picked.push(it);
   }
   return picked;
 }
@@ -131,24 +132,24 @@ export class Decomposition {
     this.add(multipliers, cuts);
   }
 
-  /** The cost of operating one zone under a plan. Where the master is wrong about it, `flawed` is the dispatch to cut by. */
+  /** The cost of operating one zone under a plan. Where the master is wrong about it, `underestimated` is the dispatch to cut by. */
   private operate(
     zone: Zone,
     z: number,
     options: readonly number[],
     tolerance: number,
-  ): { cost: number; isCut: boolean; flawed?: Dispatch } {
+  ): { cost: number; isCut: boolean; underestimated?: Dispatch } {
     const { master } = this;
     const plan = master.planOf(options);
     const slots = new Set(zone.limits.flatMap((limit) => [...limit.slots.keys()]));
-    const isIn = (it: Measure): boolean =>
+    const isInZone = (it: Measure): boolean =>
       kindOf(it).operation ? zone.limits.some((limit) => affects(limit, it)) : slots.has(slotOf(it));
-    const key = `${z} ${planKey(plan.filter(isIn))}`;
+    const key = `${z} ${planKey(plan.filter(isInZone))}`;
     const known = this.operated.get(key);
     if (known !== undefined) return { cost: known, isCut: false };
     const chosen = chosenIn(plan);
     const loaded = zone.limits.map((limit) => ({ limit, excess: excessOf(limit, chosen), margin: 0 }));
-    const measures = [...plan, ...master.standing].filter((it) => kindOf(it).operation && isIn(it));
+    const measures = [...plan, ...master.standing].filter((it) => kindOf(it).operation && isInZone(it));
     if (
       this.quickCuts(
         loaded,
@@ -167,7 +168,7 @@ export class Decomposition {
     return {
       cost: result.shortfall > 0 ? Infinity : result.cost,
       isCut,
-      flawed: isCut ? { ...result, schedules: [] } : undefined,
+      underestimated: isCut ? { ...result, schedules: [] } : undefined,
     };
   }
 
@@ -178,7 +179,7 @@ export class Decomposition {
     const zones = master.zones.map((zone, z) => this.operate(zone, z, options, TOLERANCE * Math.abs(built)));
     const cost = built + sum(zones.map((it) => it.cost));
     master.ceiling = Math.min(master.ceiling, cost + 0.1 * Math.abs(cost));
-    for (const { flawed } of zones) if (flawed) this.addDispatchCut(flawed, options);
+    for (const { underestimated } of zones) if (underestimated) this.addDispatchCut(underestimated, options);
     return { cost, isCut: zones.some(({ isCut }) => isCut) };
   }
 

@@ -41,7 +41,7 @@ const MAX_SOLVES = 10;
 /** Further tangents of ratings join after the first so many. The AC years correct what curvature is left. */
 const TANGENT_SOLVES = 2;
 /** Limits whose sensitivities have a larger cosine than this join it one at a time in each step. */
-const ALIKE = 0.85;
+const PARALLEL_FROM = 0.85;
 
 export function operationOf(measure: Measure): Operation<Measure> {
   return kindOf(measure).operation as Operation<Measure>;
@@ -130,13 +130,13 @@ class Dispatcher {
     return values;
   }
 
-  private isAlike(a: Limit, b: Limit): boolean {
+  private isNearlyParallel(a: Limit, b: Limit): boolean {
     const known = this.cosines.get(a) ?? new Map<Limit, number>();
     this.cosines.set(a, known);
     const product = (x: Limit, y: Limit): number =>
       sum(this.measures.map(({ bus }) => (x.mwRelief.get(bus) ?? 0) * (y.mwRelief.get(bus) ?? 0)));
     if (!known.has(b)) known.set(b, product(a, b) / Math.sqrt(product(a, a) * product(b, b)) || 0);
-    return (known.get(b) ?? 0) > ALIKE;
+    return (known.get(b) ?? 0) > PARALLEL_FROM;
   }
 
   /**
@@ -176,7 +176,8 @@ class Dispatcher {
         if (
           rows.some(
             (it, r) =>
-              (it.limit === limit && it.slope === undefined) || (!all && r >= known && this.isAlike(it.limit, limit)),
+              (it.limit === limit && it.slope === undefined) ||
+              (!all && r >= known && this.isNearlyParallel(it.limit, limit)),
           )
         )
           continue;
@@ -192,7 +193,7 @@ class Dispatcher {
     active: readonly Measure[],
     steps: readonly number[],
     isComplete: boolean,
-  ): Dispatch & { isMixed: boolean; isStopped: boolean } {
+  ): Dispatch & { chargesAndDischarges: boolean; isStopped: boolean } {
     const problem = new DispatchProblem(
       this.settingOf,
       steps,
@@ -252,7 +253,7 @@ class Dispatcher {
           const members = group.filter((t) => t === step || (excessOf.get(limit)?.[t] ?? 0) > 0);
           return members.map((member) => ({ limit, step: member, value: value / group.length }));
         }),
-      isMixed: mixed.length > 0,
+      chargesAndDischarges: mixed.length > 0,
       isStopped: status === "stopped",
     };
   }
@@ -313,14 +314,15 @@ class Dispatcher {
         [steps, isComplete] = [padded(marked, left[0].length, 3 * pad), true];
         continue;
       }
-      if (solution.shortfall > 0 && !solution.isMixed) return solution;
+      if (solution.shortfall > 0 && !solution.chargesAndDischarges) return solution;
       const isNew = this.addRows(fixed, left, steps, tolerances, solves > MAX_SOLVES / 2);
       const tangents =
         isEstimate || solves > TANGENT_SOLVES
           ? []
           : this.loaded.flatMap((it, n) => tangentRows(it, solution.schedules, steps, fixed[n], left[n]));
       for (const row of tangents) this.rows.set(row.step, [...(this.rows.get(row.step) ?? []), row]);
-      if (!solution.isMixed && ((!isNew && tangents.length === 0) || solves >= MAX_SOLVES)) return solution;
+      if (!solution.chargesAndDischarges && ((!isNew && tangents.length === 0) || solves >= MAX_SOLVES))
+        return solution;
     }
   }
 }

@@ -48,7 +48,7 @@ function improved(all: readonly Choice[], rows: readonly Requirement[], known: B
   const zones = [...byZone].flatMap(([zone, some]) => (zone === undefined ? [] : [some]));
   const root = new Beam(choices, start, prices, zones).relax();
   if (!root) return { ...known, bound: -Infinity };
-  const relaxed = root.toCome[0] + sum(root.values.map((dual, k) => dual * (start[root.rows[k]] - 1e-6)));
+  const relaxed = root.remaining[0] + sum(root.values.map((dual, k) => dual * (start[root.rows[k]] - 1e-6)));
   if (relaxed >= known.cost) return { ...known, bound: known.cost };
   const pass = (best: Best, most: number): Best & { dropped: number } => {
     const ranked = choices.map((choice) => {

@@ -34,11 +34,11 @@ interface Node {
 interface Duals {
   readonly rows: Int32Array;
   readonly values: Float64Array;
-  readonly toCome: Float64Array;
+  readonly remaining: Float64Array;
 }
 
 /** Each option's cost less the worth of its covers. */
-export function lagrangian({ rows, values }: Omit<Duals, "toCome">, { costs, covers }: Choice): number[] {
+export function lagrangian({ rows, values }: Omit<Duals, "remaining">, { costs, covers }: Choice): number[] {
   return covers.map((cover, o) => {
     let total = costs[o];
     for (let k = 0; k < rows.length; k++) total -= values[k] * cover[rows[k]];
@@ -108,10 +108,10 @@ export class Beam {
     const found = {
       rows,
       values: Float64Array.from(rows, (r) => duals[r]),
-      toCome: new Float64Array(choices.length + 1),
+      remaining: new Float64Array(choices.length + 1),
     };
     for (let d = choices.length - 1; d >= 0; d--)
-      found.toCome[d] = found.toCome[d + 1] + minimum(lagrangian(found, choices[d]));
+      found.remaining[d] = found.remaining[d + 1] + minimum(lagrangian(found, choices[d]));
     this.duals.push(found);
     return found;
   }
@@ -124,12 +124,12 @@ export class Beam {
   }
 
   /** Raises the bounds of the `children` at site `d`. A surplus counts only as far as the later sites can use it up. */
-  private raise(children: readonly Node[], d: number, { rows, values, toCome }: Duals): void {
+  private raise(children: readonly Node[], d: number, { rows, values, remaining }: Duals): void {
     const [{ covers }, least] = [this.choices[d], this.least[d + 1]];
     for (const child of children) {
       const deficits = child.parent?.deficits as Float64Array;
       const cover = covers[child.option];
-      let bound = child.cost + toCome[d + 1];
+      let bound = child.cost + remaining[d + 1];
       for (let k = 0; k < rows.length; k++)
         bound += values[k] * Math.max(least[rows[k]], deficits[rows[k]] - cover[rows[k]] - 1e-6);
       if (bound > child.bound) child.bound = bound;

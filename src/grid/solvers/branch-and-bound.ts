@@ -73,29 +73,29 @@ export function branchAndBound(
   );
   const none = { most: new Float64Array(width), price: new Float64Array(width).fill(Infinity) };
 
-  /** The least that the sites from `depth` on and the operation add: for the dearest row alone, or for operation alone. */
-  const leastToCome = (depth: number): number => {
+  /** The least that the sites from `depth` on and the operation add: for the costliest row alone, or for operation alone. */
+  const remainingBound = (depth: number): number => {
     const [now, { most, price }] = [covered[depth], levels[depth] ?? none];
-    let [dearest, operating] = [0, 0];
+    let [costliest, operating] = [0, 0];
     for (let r = 0; r < width; r++) {
       const deficit = deficitOf(now[r]);
       if (deficit === 0) continue;
       if (softPrice[r] === Infinity && deficitOf(now[r] + most[r]) > 0) return Infinity;
-      dearest = Math.max(dearest, (deficit - 1e-6) * Math.min(price[r], softPrice[r]));
+      costliest = Math.max(costliest, (deficit - 1e-6) * Math.min(price[r], softPrice[r]));
     }
     for (const rows of zones) {
       let cost = 0;
       for (const r of rows) cost = Math.max(cost, softPrice[r] * (1 - now[r] - most[r]));
       operating += cost;
     }
-    return Math.max(dearest, operating);
+    return Math.max(costliest, operating);
   };
 
   const chosen = kept.map(([first]) => first);
   let best: number[] | undefined;
   let [least, work] = [Infinity, 0];
   const search = (depth: number, cost: number): void => {
-    const bound = cost + leastToCome(depth);
+    const bound = cost + remainingBound(depth);
     if (bound >= least) return;
     if (depth === levels.length) {
       [best, least] = [[...chosen], bound];

@@ -38,6 +38,8 @@ const memories = new WeakMap<SolvedComponents, Memory>();
 
 /** The beam search's bound is that of an LP relaxation, so its plans are far closer to the optimum than this. */
 const BEAM_GAP = 0.05;
+/** With more sites a component has many feeders, whose choices multiply in a beam. HiGHS is then faster. */
+const BEAM_SITES = 150;
 /** The least slack only has to show the conflicts, so it is found to this gap. */
 const SLACK_GAP = 0.05;
 
@@ -103,7 +105,7 @@ export async function solveMilp(
   const { withoutStorage, maxDeviation, forDeviation, beamGap, gap = 1e-3, timeLimit } = options;
   const model = options.region ? within(master, options.region) : master;
   const { sites, requirements } = model;
-  const heedsDeviation = forDeviation || maxDeviation !== undefined;
+  const usesDeviation = forDeviation || maxDeviation !== undefined;
   const highs = await loadHighs();
   const end = performance.now() + 1000 * (timeLimit ?? Infinity);
   const stopping = (gap: number): Stopping => ({
@@ -118,11 +120,14 @@ export async function solveMilp(
     const kept = component.sites.map((s) => {
       const { cost, byChange } = sites[s];
       const allowed = withoutStorage ? byChange.map(([first]) => first) : [...cost.keys()];
-      return heedsDeviation ? allowed : soundOptions(model, s, allowed);
+      return usesDeviation ? allowed : soundOptions(model, s, allowed);
     });
-    const searched = !heedsDeviation && branchAndBound(model, component, kept);
+    const searched = !usesDeviation && branchAndBound(model, component, kept);
     if (searched) return searched;
-    const beam = beamGap === undefined || heedsDeviation ? undefined : beamSearch(model, component, kept, beamGap);
+    const beam =
+      beamGap === undefined || usesDeviation || component.sites.length > BEAM_SITES
+        ? undefined
+        : beamSearch(model, component, kept, beamGap);
     if (beam) return beam;
     const lp = new LinearProgram();
     const choices = component.sites.map((s, n) =>
