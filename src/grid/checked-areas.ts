@@ -4,7 +4,7 @@ import { type Operated, type Plan, planKey } from "./measures/kinds.js";
 import type { GridStudy } from "./study.js";
 
 /** A year with a larger area takes too much memory to be kept. Of smaller areas, the next year shares the unchanged. */
-const KEPT_BRANCH_STEPS = 4e6;
+export const KEPT_BRANCH_STEPS = 4e6;
 
 /**
  * What the AC checks of one study's plans pass on to each other. Areas are independent, so an area that held its limits

@@ -1,7 +1,7 @@
 import type { Context } from "../core/context.js";
 import { sum } from "../numerics/vectors.js";
 import type { Check, Verdict } from "./check/check.js";
-import type { CheckedAreas } from "./checked-areas.js";
+import { type CheckedAreas, KEPT_BRANCH_STEPS } from "./checked-areas.js";
 import { added, type Costs, NO_COSTS, totalOf } from "./costs.js";
 import { kindOf, type Measure, type Operated, type Plan } from "./measures/kinds.js";
 import { excessOf, isPinned, type Limit } from "./model/limit.js";
@@ -41,7 +41,7 @@ export interface Verification extends Checked {
 export interface Readings {
   readonly read: Limits;
   readonly raised: Limits;
-  /** By that last year, where lines are on offer. */
+  /** By that last year, where lines are on offer and the year is small enough to keep. */
   readonly losses?: LossesNear;
 }
 
@@ -164,6 +164,8 @@ export async function verify(
   const violated = new Set<string>();
   let conflicting = new Set<string>();
   let [isChronic, wasTight] = [false, false];
+  const keepsYear =
+    study.measures.lines.length > 0 && study.network.branches.length * stepsOf(study) <= KEPT_BRANCH_STEPS;
   let lastCheck: Check | undefined;
   let [best, last]: (Checked | undefined)[] = [];
   for (let pass = 0; pass < MAX_PASSES + settling; pass++) {
@@ -192,7 +194,7 @@ export async function verify(
     }
     const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit : []));
     for (const { key } of failing) violated.add(key);
-    if (study.measures.lines.length > 0) lastCheck = check;
+    if (keepsYear) lastCheck = check;
     last = priced(ground, plan, schedules, check.verdict);
     const { problems } = check.verdict;
     isChronic =
