@@ -4,7 +4,15 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { basename, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { findModes, openParkControl, planGrid, planPark, readNetwork, solvePowerFlow } from "../dist/index.js";
+import {
+  detectOscillation,
+  findModes,
+  openParkControl,
+  planGrid,
+  planPark,
+  readNetwork,
+  solvePowerFlow,
+} from "../dist/index.js";
 import { PAGE, studyKeysPage } from "../scripts/study-keys.js";
 import { root, scratch } from "./support/cli.js";
 import { freePort, redisPath, until } from "./support/redis.js";
@@ -166,6 +174,18 @@ const fragmentsOf = (page) => blocksOf(page, "yaml", "json").filter(({ code }) =
 test.each(pages.filter((it) => fragmentsOf(it).length > 0))("the keys shown in %s work", async (page) => {
   const all = fragmentsOf(page).map(({ code }) => parse(code));
   for (const keys of all) await FRAGMENTS[basename(page, ".md")](keys, all);
+});
+
+test("the header rows shown for PMU data are read", async () => {
+  const [{ code: header }] = blocksOf("docs/oscillation-detection.md", "text");
+  const rows = Array.from({ length: 1800 }, (_, n) => {
+    const t = n / 30;
+    const swing = (t < 40 ? 0 : 0.003 * Math.exp(0.1 * (t - 40))) * Math.sin(2 * Math.PI * 4 * t);
+    return [t, 60, 132 * (1 + swing), 10 + 20 * swing, 500 * (1 - 3 * swing), -5 + 60 * swing].join();
+  });
+  const found = await detectOscillation(join(scratch({ "pmu.csv": `${header}${rows.join("\n")}\n` }), "pmu.csv"));
+  expect(found.channels.map(({ unit }) => unit)).toEqual(["HZ", "KV", "DEG", "AMP", "DEG"]);
+  expect(found.modes).toMatchObject([{ frequencyHz: expect.closeTo(4, 3), sigma: expect.closeTo(0.1, 3) }]);
 });
 
 test("the page of study keys is what the schemas give", () => {
