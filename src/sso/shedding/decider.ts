@@ -171,7 +171,11 @@ export class Decider {
       return proposal;
     };
     const swing = measured && correction ? this.swingOf(reading, measured, correction, round > 1) : undefined;
-    const { order, verdict, ...plan } = planOrder(event, { delayS, measured: swing }, isFamiliar ? propose : undefined);
+    const { order, verdict, ...plan } = planOrder(
+      event,
+      { delayS, measured: swing },
+      { propose: isFamiliar ? propose : undefined, isEstimateFirst: modelAsks || (measurementAsks && !isUnexplained) },
+    );
     const shedding = sheddingOf(event, order);
     if (isAmbiguous && !measurementAsks)
       warnings.push(
@@ -185,6 +189,8 @@ export class Decider {
       warnings.push(
         `The measured oscillation decays, at σ = ${amount(measured.sigma, 2)} /s, although the model's grows.`,
       );
+    if (plan.status === "incurable" && event.ownSigma(order) <= DAMPED_SIGMA - margin)
+      warnings.push("The order cures the estimated state with its margin, but not every other that the PMUs allow.");
     if (shedding.turbinesShed > 0 && parameterSpread > 0) gaps.push(BEYOND_MARGIN);
     if (shedding.turbinesShed > 0) gaps.push(plan.deadline ? AFTER_FAULT : UNTIMED, AFTER_SHEDDING);
     if (tablesOnline(solver, point).length > 0) gaps.push(ON_FIT);

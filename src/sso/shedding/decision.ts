@@ -33,7 +33,7 @@ export interface Decision extends Shedding {
    * - `cured`: the order damps the model with its margin, and acts before protection does. See `failureChance`.
    * - `stable`: no mode grows, so there is no order.
    * - `late`: the order would damp the oscillation, but protection may operate first; see `deadline` and `bypass`.
-   * - `incurable`: no allowed order that was tried is confirmed; `actions` is the best of them.
+   * - `incurable`: no allowed order that was tried is confirmed; `actions` is the best of them for the estimated state.
    * - `alarm`: the measured oscillation contradicts the model; any order is from the model corrected to it.
    * - `doubtful`: the measurement or a vendor's fitted model cannot be trusted, so there is no order; see `faults` and `provisional`.
    */

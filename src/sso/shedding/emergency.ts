@@ -30,6 +30,8 @@ export interface Caution {
   readonly followed?: readonly Mode[];
   /** The same emergency, checked in full. With it, orders are judged by tracking its modes, which could miss a new one. */
   readonly tracking?: Emergency;
+  /** The emergency that this one is a part of. An order's loss must be allowed in all the states of that. */
+  readonly whole?: Emergency;
 }
 
 /** The modes after an order as the model has them, and with their margins added to σ. */
@@ -62,7 +64,7 @@ export class Emergency {
     this.units = point.units.slice(0, farms.length + plants.length);
     this.nothing = orderFrom(this.units, () => 0);
     this.steps = solver.system.shedding.steps;
-    this.points = caution.tracking?.points ?? new Map();
+    this.points = (caution.tracking ?? caution.whole)?.points ?? new Map();
     this.states = [this, ...(caution.alternatives ?? [])];
     const turbineMva = mean(solver.devices.slice(0, farms.length).map(({ unitMva }) => unitMva)) || 1;
     this.weights = [...farms.map(() => 1), ...plants.map(({ unitMva }) => unitMva / turbineMva)];
@@ -101,7 +103,8 @@ export class Emergency {
   }
 
   allows(order: Order): boolean {
-    return (this.caution.tracking ?? this).states.every((state) => state.lostMw(order) <= this.maxLossMw);
+    const { whole, tracking } = this.caution;
+    return (whole ?? tracking ?? this).states.every((state) => state.lostMw(order) <= this.maxLossMw);
   }
 
   online(order: Order): number[] {
@@ -169,6 +172,17 @@ export class Emergency {
     return new Emergency(this.solver, this.point, this.maxLossMw, { ...this.caution, alternatives, tracking: this });
   }
 
+  /** This state without its alternatives. A margin is at most `cap` above what the measured growth shows, in 1/s. */
+  alone(cap = Infinity): Emergency {
+    const { marginOf, listed, followed } = this.caution;
+    const capped: Caution["marginOf"] = (point, mode, units) => {
+      const full = marginOf?.(point, mode, units) ?? NO_ALLOWANCE;
+      const margin = Math.min(full.margin, full.ofMeasurement + cap);
+      return { ...full, margin, ofParameters: Math.min(full.ofParameters, cap) };
+    };
+    return new Emergency(this.solver, this.point, this.maxLossMw, { marginOf: capped, listed, followed, whole: this });
+  }
+
   get predictions(): Predictions {
     this.predicted ??= this.caution.tracking?.predictions ?? new Predictions(this);
     return this.predicted;
@@ -193,6 +207,11 @@ export class Emergency {
   /** The same in the worst of the states. */
   sigma(order: Order): number {
     return maximum(this.states.map((state) => state.ownSigma(order)));
+  }
+
+  /** The highest checked σ of this state after an order, corrected to the measured growth but with no other margin. */
+  expectedSigma(order: Order): number {
+    return Math.max(...(this.bounds(order)?.map((it) => it.sigma - it.margin + it.ofMeasurement) ?? [Infinity]));
   }
 
   /** By how much the predicted modes together are above `target`. */

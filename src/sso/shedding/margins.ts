@@ -105,6 +105,7 @@ export class Margins {
         margin: spread * perSpread + ofState + (isMeasured ? extra : 0),
         ofParameters: parameterSpread * perSpread,
         dominance,
+        ofMeasurement: isMeasured ? correction.spread * perSpread + extra : 0,
       };
     };
     return new Emergency(solver, this.point, maxLossMw, {

@@ -10,9 +10,11 @@ export interface Allowance {
   readonly ofParameters: number;
   /** The largest of those effects, as a share of `ofParameters`. */
   readonly dominance: number;
+  /** The part of the margin that is no uncertainty: what the measured growth shows the model to lack. */
+  readonly ofMeasurement: number;
 }
 
-export const NO_ALLOWANCE: Allowance = { margin: 0, ofParameters: 0, dominance: 0 };
+export const NO_ALLOWANCE: Allowance = { margin: 0, ofParameters: 0, dominance: 0, ofMeasurement: 0 };
 
 /** A mode with its margin added to σ. */
 export type Bound = Mode & Allowance;

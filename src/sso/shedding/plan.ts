@@ -1,4 +1,5 @@
 import { DAMPED_SIGMA } from "../modes/mode.js";
+import { bestEffort } from "./best-effort.js";
 import { type Bypass, bypassOf, type Deadline, deadlineOf, type Timing } from "./deadline.js";
 import type { AgentVerdict } from "./decision.js";
 import type { Emergency } from "./emergency.js";
@@ -15,6 +16,13 @@ export interface Plan {
   readonly bypass: Bypass | null;
   /** What became of the proposal, if there was one. */
   readonly verdict?: Extract<AgentVerdict, "confirmed" | "bettered" | "unconfirmed">;
+}
+
+export interface PlanOptions {
+  /** The agent's order. */
+  readonly propose?: () => Order;
+  /** Whether the first state is the likeliest and oscillates, and so comes first when no order cures them all. */
+  readonly isEstimateFirst?: boolean;
 }
 
 /** An order with its deadline. Where a farm's last few turbines could not carry the swing, the whole farm goes. */
@@ -61,10 +69,14 @@ function confirming(
  * The search runs first and knows nothing of the proposal, which is taken only if it is as good and sheds no more. So an
  * agent never adds to what is shed.
  */
-export function planOrder(event: Emergency, timing: Timing, propose?: () => Order): Plan {
+export function planOrder(event: Emergency, timing: Timing, { propose, isEstimateFirst }: PlanOptions = {}): Plan {
   const target = DAMPED_SIGMA - event.solver.system.shedding.margin;
   const settled = confirming(event, target);
-  let plan = timed(event, settled((on) => search(on, target)) ?? event.nothing, target, timing);
+  const searched = (part: Emergency): Order =>
+    (part === event ? settled : confirming(part, target))((on) => search(on, target)) ?? event.nothing;
+  const joint = searched(event);
+  const found = isEstimateFirst && event.sigma(joint) > target ? bestEffort(event, target, searched, joint) : joint;
+  let plan = timed(event, found, target, timing);
   const proposal = propose?.();
   const order =
     proposal?.some(Boolean) &&

@@ -13,7 +13,7 @@ const MAX_MOVES = 12;
 const MAX_STARTS = 8;
 const PARTNERS = 3;
 /** Where nothing cures, no turbine is shed for a gain of less than this, in 1/s. */
-const WORTHWHILE = 0.05;
+export const WORTHWHILE = 0.05;
 
 /** Whether an order counts as a cure: by its prediction alone, or by a check. */
 type Test = (order: Order) => boolean;
