@@ -1,4 +1,4 @@
-import { sum } from "../numerics/vectors.js";
+import { clamp, sum } from "../numerics/vectors.js";
 import { KIND_NAMES, kindOf, planKey } from "./measures/kinds.js";
 import { pinnedTo } from "./model/limit.js";
 import { Decomposition } from "./model/search.js";
@@ -29,6 +29,9 @@ const CLOSE = 0.01;
 const CLOSE_ENOUGH = 0.003;
 /** On a master with more entries than this, HiGHS would take longer than the whole search. */
 const EXACT_ENTRIES = 1200;
+/** Its MILP may leave this share of the distance to the checked plan's cost as its own gap, within `MILP_GAPS`. */
+const MILP_SHARE = 0.2;
+const MILP_GAPS = [1e-3, 1e-2] as const;
 /** So many of its solutions get an AC year. */
 const MAX_READINGS = 3;
 
@@ -61,7 +64,8 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
   for (let solves = 1; ; solves++) {
     await pause(context, "Bounding the cost", solves - 1, MAX_SOLVES);
     const model = master.model();
-    const { bound, cost, plan: selection } = await solveMilp(model, { ...beam, timeLimit }, solved);
+    const gap = clamp((MILP_SHARE * (known - best)) / Math.abs(known) || 0, ...MILP_GAPS);
+    const { bound, cost, plan: selection } = await solveMilp(model, { ...beam, gap, timeLimit }, solved);
     if (bound === undefined || !Number.isFinite(bound)) return null;
     [best, least] = [Math.max(best, bound), cost];
     const plan = master.planOf(master.optionsAt(model, selection));
