@@ -2,13 +2,18 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import type { Context } from "../core/context.js";
 
-/** The bytes in arrays below which no garbage is collected. The year of 1,000 buses alone takes 100 MB. */
-const LARGE = 250e6;
-/** Garbage is collected once the arrays have grown by this many bytes since the last time. */
+/** The bytes in use below which no garbage is collected. The year of 1,000 buses alone takes 100 MB. */
+const LARGE = 300e6;
+/** Garbage is collected once they have grown by this many since the last time. */
 const GROWTH = 60e6;
 
 let collect: (() => void) | undefined;
 let least = 0;
+
+function bytesInUse(): number {
+  const { arrayBuffers, heapUsed } = process.memoryUsage();
+  return arrayBuffers + heapUsed;
+}
 
 /** V8's collector. The flag gives it to contexts that are made while it is set, so the host's own never see it. */
 function collector(): () => void {
@@ -25,12 +30,12 @@ function collector(): () => void {
  */
 export async function pause(context: Context, stage: string, done: number, total: number): Promise<void> {
   context.progress({ stage, done, total });
-  const { arrayBuffers } = process.memoryUsage();
-  least = Math.min(least, arrayBuffers);
-  if (arrayBuffers > Math.max(LARGE, least + GROWTH)) {
+  const bytes = bytesInUse();
+  least = Math.min(least, bytes);
+  if (bytes > Math.max(LARGE, least + GROWTH)) {
     collect ??= collector();
     collect();
-    least = process.memoryUsage().arrayBuffers;
+    least = bytesInUse();
   }
   await new Promise((resolve) => setImmediate(resolve));
   context.signal?.throwIfAborted();

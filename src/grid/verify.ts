@@ -45,6 +45,13 @@ export interface Readings {
   readonly losses?: LossesNear;
 }
 
+/** An AC year's verdict, the limits as read from it, and those that it violates. */
+interface SolvedYear {
+  readonly verdict: Verdict;
+  readonly renewed: Limits;
+  readonly failing: readonly Limit[];
+}
+
 export interface Ground extends Omit<Operating, "measures"> {
   readonly bare: Check;
   readonly offer: readonly Measure[];
@@ -167,6 +174,17 @@ export async function verify(
   const keepsYear =
     study.measures.lines.length > 0 && study.network.branches.length * stepsOf(study) <= KEPT_BRANCH_STEPS;
   let lastCheck: Check | undefined;
+  // A function of its own, since the loop's variables would keep one AC year in memory while the next is solved.
+  const solveYear = (schedules: readonly Operated[], limits: Limits, pass: number): SolvedYear => {
+    const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
+    const check = areas.check(plan, schedules, watched, progressIn(context, STAGE, pass, MAX_PASSES + settling));
+    const views = viewsOf(check, limits, pass > 0 && settling > 0).filter(
+      ({ limit }) => !(limit.restored && ground.leavesRestoration),
+    );
+    if (keepsYear) lastCheck = check;
+    const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit : []));
+    return { verdict: check.verdict, renewed: linearise(views, offer), failing };
+  };
   let [best, last]: (Checked | undefined)[] = [];
   for (let pass = 0; pass < MAX_PASSES + settling; pass++) {
     await pause(context, STAGE, pass, MAX_PASSES + settling);
@@ -183,20 +201,14 @@ export async function verify(
       break;
     }
     await pause(context, STAGE, pass, MAX_PASSES + settling);
-    const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
-    const check = areas.check(plan, schedules, watched, progressIn(context, STAGE, pass, MAX_PASSES + settling));
-    const views = viewsOf(check, limits, pass > 0 && settling > 0).filter(
-      ({ limit }) => !(limit.restored && ground.leavesRestoration),
-    );
-    for (const [key, limit] of linearise(views, offer)) {
+    const { verdict, renewed, failing } = solveYear(schedules, limits, pass);
+    for (const [key, limit] of renewed) {
       raised.set(key, pass > settling ? raisedTo(limit, raised.get(key), plan) : limit);
       read.set(key, limit);
     }
-    const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit : []));
     for (const { key } of failing) violated.add(key);
-    if (keepsYear) lastCheck = check;
-    last = priced(ground, plan, schedules, check.verdict);
-    const { problems } = check.verdict;
+    last = priced(ground, plan, schedules, verdict);
+    const { problems } = verdict;
     isChronic =
       missed.shortfall > 0 &&
       !isInfeasible &&

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import Papa from "papaparse";
 import readExcelFile from "read-excel-file/node";
 import { expect, test } from "vitest";
-import { csvText } from "./csv.js";
+import { csvPieces, csvText } from "./csv.js";
 import { tableOf } from "./document.js";
 import { rowsHtml } from "./markup.js";
 import { reportText } from "./terminal.js";
@@ -59,4 +59,12 @@ test("a table leaves out its empty columns, and keeps ids and dates on one line"
   expect(rowsHtml(table, table.rows).replace(/<span class="unbroken">(.*?)<\/span>/g, "[$1]")).toBe(
     "<tr><td>at [bus 10-10], [2025-08-09 19:00]</td><td>&lt;[a-b]&gt;</td></tr>",
   );
+});
+
+test("a large table comes in pieces of whole rows, and loses none", () => {
+  const values = Array.from({ length: 2500 }, (_, row) => row);
+  const pieces = [...csvPieces(Array.from({ length: 500 }, (_, n) => ({ name: `c${n}`, values, scale: 2 })))];
+  expect(pieces).toHaveLength(2);
+  const rows = pieces.flatMap((piece) => piece.split("\n").slice(0, -1)).slice(1);
+  expect(rows).toEqual(values.map((row) => `${2 * row},`.repeat(500).slice(0, -1)));
 });

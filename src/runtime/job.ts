@@ -4,7 +4,8 @@ import type { Report } from "../report/document.js";
 /** A file that a job leaves in its output folder. */
 export interface OutputFile {
   readonly name: string;
-  readonly content: string | Uint8Array;
+  /** A large text may come in pieces, which are read once. */
+  readonly content: string | Uint8Array | Iterable<string>;
 }
 
 /** What a job gives back. Reports and tables are built only when asked for. */

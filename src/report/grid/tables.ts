@@ -1,8 +1,9 @@
+import { groupBy } from "../../core/group-by.js";
 import { localStamp } from "../../core/timeline.js";
 import { KIND_NAMES, kindOf } from "../../grid/measures/kinds.js";
 import type { PlannedGrid } from "../../grid/plan.js";
 import { grownSeries, loadCasesOf } from "../../grid/study.js";
-import { type CsvColumn, csvText } from "../csv.js";
+import { type CsvColumn, csvPieces, csvText } from "../csv.js";
 
 const SUFFIXES = {
   loadMw: "load_mw",
@@ -16,17 +17,16 @@ export function* planTables(
   { study, chosen, plan }: PlannedGrid,
   numbers: readonly number[],
   indices: readonly number[],
-): Iterable<{ name: string; content: string }> {
+): Iterable<{ name: string; content: Iterable<string> }> {
   const timestamp = { name: "timestamp", values: Array.from(study.timeline.localMinutes, localStamp) };
-  const table = (parts: readonly { name: string; values: Float64Array; scale: number }[]): string => {
-    const sums = new Map<string, Float64Array>();
-    for (const { name, values, scale } of parts) {
-      const total = sums.get(name) ?? new Float64Array(values.length);
-      for (let t = 0; t < total.length; t++) total[t] += scale * values[t];
-      sums.set(name, total);
-    }
-    const columns: CsvColumn[] = [...sums].map(([name, values]) => ({ name, values }));
-    return csvText([timestamp, ...columns], 6);
+  const table = (parts: readonly { name: string; values: Float64Array; scale: number }[]): Iterable<string> => {
+    const columns = [...groupBy(parts, ({ name }) => name)].map(([name, same]): CsvColumn => {
+      if (same.length === 1) return same[0];
+      const total = new Float64Array(timestamp.values.length);
+      for (const { values, scale } of same) for (let t = 0; t < total.length; t++) total[t] += scale * values[t];
+      return { name, values: total };
+    });
+    return csvPieces([timestamp, ...columns]);
   };
   for (const kind of KIND_NAMES.filter((it) => kindOf({ kind: it }).operation)) {
     const columns = chosen.schedules.flatMap(({ measure, mw, mvar }) => {
@@ -41,7 +41,7 @@ export function* planTables(
     const columns = [...taps].map(([name, values]) => ({ name, values }));
     yield {
       name: n === 0 ? "tap-schedules.csv" : "tap-schedules-high-generation.csv",
-      content: csvText([timestamp, ...columns]),
+      content: csvPieces([timestamp, ...columns]),
     };
   }
   for (const [n, inCase] of loadCasesOf(study).entries()) {

@@ -67,8 +67,7 @@ export async function replaceFiles(
         notices.push(`${join(folder, name)} was not as Headroom wrote it, and is now ${kept}.`);
       }
       stale.delete(name);
-      manifest.add({ name, content }, job);
-      await staging.put({ name, content });
+      manifest.add(name, job, await staging.put({ name, content }));
     }
     for (const name of stale) {
       if (manifest.isUnmodified(name) && !(await isInput(name))) staging.remove(name);

@@ -13,7 +13,7 @@ const manifestSchema = z.object({
 
 type Entry = z.output<typeof manifestSchema>["files"][number];
 
-function digestOf(content: OutputFile["content"]): string {
+function digestOf(content: Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
@@ -43,8 +43,8 @@ export class Manifest {
     return [...this.entries.values()].filter((entry) => entry.job === job).map(({ name }) => name);
   }
 
-  add({ name, content }: OutputFile, job: string): void {
-    this.entries.set(name, { name, job, sha256: digestOf(content) });
+  add(name: string, job: string, sha256: string): void {
+    this.entries.set(name, { name, job, sha256 });
   }
 
   delete(name: string): void {

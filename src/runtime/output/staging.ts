@@ -1,4 +1,5 @@
-import { lstatSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { appendFileSync, lstatSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onDisk } from "../disk.js";
@@ -80,15 +81,20 @@ export class Staging {
     await withTemporary(lock.file, async () => change()).finally(lock.release);
   }
 
-  /** Writes a file that will take the place of any of its name. */
-  async put({ name, content }: OutputFile): Promise<void> {
+  /** Writes a file that will take the place of any of its name, and returns its SHA-256. */
+  async put({ name, content }: OutputFile): Promise<string> {
     const path = join(this.folder, name);
     const isDuplicate = this.incoming.some(([, other]) => other.toLowerCase() === path.toLowerCase());
     if (name !== basename(name) || isDuplicate) throw new RangeError(`"${name}" is not a plain, unique file name.`);
     const staged = join(this.own, `new-${this.incoming.length}`);
-    onDisk(this.folder, () => writeFileSync(staged, content, { flush: true }));
+    const hash = createHash("sha256");
+    for (const piece of typeof content === "string" || content instanceof Uint8Array ? [content] : content) {
+      hash.update(piece);
+      onDisk(this.folder, () => appendFileSync(staged, piece, { flush: true }));
+      await nextTurn();
+    }
     this.incoming.push([staged, path]);
-    await nextTurn();
+    return hash.digest("hex");
   }
 
   /** Writes a throwaway file, to test whether the disk has room. */

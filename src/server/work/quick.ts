@@ -42,7 +42,8 @@ export function preview({ folder, files: wanted = [], ...request }: PreviewOrder
     const outcome = await runOnStudy(request, folder, inlineContext({ seed: request.seed }));
     const files: Record<string, string> = {};
     for await (const { name, content } of (wanted.length > 0 && outcome.files?.()) || []) {
-      if (wanted.includes(name)) files[name] = typeof content === "string" ? content : decodeText(content);
+      if (wanted.includes(name))
+        files[name] = content instanceof Uint8Array ? decodeText(content) : [...content].join("");
     }
     const { result, solved, warnings } = outcome;
     return { result, solved, warnings, report: reportData(await reportOf(outcome)), files };
