@@ -21,6 +21,8 @@ import { smallProfiles, smallStudy } from "./support/grid.js";
 
 const folder = scratch({ "profiles.csv": feederProfiles() });
 const curtailment = { costPerMwh: 80, maxShare: 0.03 };
+const THIN = { ...CABLE, rOhmPerKm: 0.44, xOhmPerKm: 0.13, maxA: 220, costPerKm: 50_000 };
+const MEDIUM = { ...CABLE, rOhmPerKm: 0.25, maxA: 300, costPerKm: 80_000 };
 const storage = {
   costPerKwh: 250,
   costPerKw: 100,
@@ -69,6 +71,21 @@ test("under N-1, second circuits are planned with their own outages", async () =
   expect(doubled.plan).toMatchObject({ feasible: true, needsReinforcement: true });
   expect(doubled.plan.measures.length).toBeGreaterThan(1);
   expect(doubled.plan.measures.every(({ action }) => action === "parallel")).toBe(true);
+});
+
+test.each([
+  ["a second circuit that needs another", 127, { length: 4, generation: 0.6, load: 2.88 }, THIN, true],
+  ["second circuits that first look dearer", 154, { length: 5, generation: 1.72 }, MEDIUM, true],
+  ["a cable that saves losses behind it", 176, { length: 5, generation: 0.6, load: 3.03 }, CABLE, false],
+])("the plan and the bound agree with enumeration for %s", async (_, seed, options, type, outages) => {
+  const days = scratch({ "profiles.csv": feederProfiles(48) });
+  const measures = { lines: [type], taps: false };
+  const { study } = await readGridStudy(feederStudy(days, seed, { ...options, measures, limits: { outages } }));
+  const least = Math.min(...enumeratedCosts(study, ["replace", "parallel"]));
+  const { plan } = await planned(study);
+  expect(plan.feasible).toBe(true);
+  expect(plan.annualCost).toBeCloseTo(least, 0);
+  expect(plan.lowerBound ?? Infinity).toBeLessThanOrEqual(least);
 });
 
 test("no enumerated plan with a battery is below the bound, or 5% below the plan", async () => {

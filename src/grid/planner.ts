@@ -79,6 +79,8 @@ export class Planner implements Ground {
   private searched: Limits;
   /** The second circuits for which the search's allowance for their outages is exact. At first it makes none. */
   private circuits: Plan | undefined;
+  /** A plan with second circuits that lost to one without, before either had an AC check. */
+  runnerUp: Incumbent | undefined;
   private losses: LossesNear | undefined;
   private solved: SolvedComponents = new Map();
   private readonly margins = new Map<string, number>();
@@ -191,7 +193,10 @@ export class Planner implements Ground {
     const cost = doubled.found.violation > 0 ? Infinity : doubled.found.cost;
     this.allowFor([]);
     const single = await this.search(search, isLate, cost < Infinity ? { plan: doubled.plan, cost } : incumbent);
-    if (single.found.violation === 0 && single.found.cost < cost) return single;
+    if (single.found.violation === 0 && single.found.cost < cost) {
+      this.runnerUp = { plan: doubled.plan, cost };
+      return single;
+    }
     this.allowFor(doubled.plan);
     return doubled;
   }

@@ -1,5 +1,6 @@
 import { totalOf } from "./costs.js";
-import { type Proposal, undercuts } from "./model/search.js";
+import type { Plan } from "./measures/kinds.js";
+import { type Incumbent, type Proposal, undercuts } from "./model/search.js";
 import { type Attempt, atRiskMwh, type Planner } from "./planner.js";
 import type { Verification } from "./verify.js";
 import type { Search } from "./work.js";
@@ -31,6 +32,12 @@ function stopRule(planner: Planner, rival: Attempt | undefined): () => boolean {
       planner.lastSolutionCost >= toBeat - RIVAL_MARGIN * Math.abs(toBeat));
 }
 
+/** A plan without second circuits if `best` has some that matter. Otherwise one with some, if that looked cheaper. */
+function otherKind(planner: Planner, best: Incumbent): Plan | undefined {
+  if (planner.nearsCircuitOutage(best.plan)) return [];
+  return planner.runnerUp && planner.runnerUp.cost < best.cost ? planner.runnerUp.plan : undefined;
+}
+
 /**
  * Searches and checks until the model has no better plan than the best that was checked. A solver that cannot undercut
  * the plan of a `rival` stops after a few solves, since its plan is then only shown beside that one.
@@ -41,7 +48,7 @@ export async function settle(planner: Planner, search: Search, rival?: Attempt):
   let attempts: (Attempt & Verification)[] = [];
   const best = (): Attempt & Verification => bestOf(attempts);
   const isLate = stopRule(planner, rival);
-  let [triedSingle, triedDoubled] = [!mayGiveUp, !mayGiveUp];
+  let [triedOther, triedDoubled] = [!mayGiveUp, !mayGiveUp];
   for (let round = 0, infeasible = 0; attempts.length === 0 || (round < MAX_ROUNDS && !isLate()); round++) {
     // The search's margins may rule out a plan that holds. It then counts at its cost in the AC year.
     const modelled = best()?.holds ? planner.decomposition.costOf(best().plan) : Infinity;
@@ -52,9 +59,10 @@ export async function settle(planner: Planner, search: Search, rival?: Attempt):
     // A search that ran out of iterations has proved nothing, so it goes on from its cuts.
     if (proposal.isUnfinished && !best()?.holds && !isLate()) continue;
     // The allowance for outages of second circuits suits one kind of plan, so the other kind is tried before the end.
-    if (best()?.holds && !improves(proposal) && !triedSingle && planner.nearsCircuitOutage(best().plan)) {
-      triedSingle = true;
-      if (planner.allowFor([])) proposal = await planner.propose(search, isLate, incumbent);
+    const other = incumbent && !improves(proposal) && !triedOther && otherKind(planner, incumbent);
+    if (other) {
+      triedOther = true;
+      if (planner.allowFor(other)) proposal = await planner.propose(search, isLate, incumbent);
       if (!improves(proposal)) planner.allowFor(best().plan);
     } else if (!best()?.holds && proposal.found.violation > 0 && !triedDoubled && planner.allowFor(undefined)) {
       triedDoubled = true;

@@ -15,6 +15,17 @@ function leastShare(holdsWith) {
   return high;
 }
 
+/** The network with each circuit of a doubled line out in turn, under its emergency ratings. */
+function circuitOutages(network) {
+  const { branches } = network;
+  const emergency = branches.map((it) => ({ ...it, ratingMva: it.emergencyMva ?? it.ratingMva }));
+  return branches.flatMap((it, k) =>
+    branches.some((other) => other !== it && other.from === it.from && other.to === it.to)
+      ? { ...network, branches: emergency.toSpliced(k, 1) }
+      : [],
+  );
+}
+
 /**
  * The yearly cost of losses, curtailment and a `battery` on a network with one feeder, by AC power flow alone; infinite if
  * a limit is violated. A violated step absorbs all the Mvar allowed, charges what it must, and then curtails from the far
@@ -32,10 +43,16 @@ function operatingCost(study, network, battery, storedMwh = 0) {
       .filter((it) => it.bus === id && it.quantity === "generationMw")
       .reduce((total, it) => total + it.scale * it.values.reduce((a, b) => a + b), 0);
   const budget = network.buses.map(({ id }) => curtailment.maxShare * yearly(id));
-  const holds = () =>
-    flow.solve() &&
-    flow.loadings().every((it) => it <= 1) &&
-    flow.vm().every((vm, i) => vm >= (network.buses[i].minVm ?? 0.9) && vm <= (network.buses[i].maxVm ?? 1.1));
+  const outages = (study.limits.outages ? circuitOutages(network) : []).map((it) => new PowerFlow(it));
+  const isWithinLimits = (state) => {
+    for (const [key, values] of Object.entries(flow.injections)) state.injections[key].set(values);
+    return (
+      state.solve() &&
+      state.loadings().every((it) => it <= 1) &&
+      state.vm().every((vm, i) => vm >= (network.buses[i].minVm ?? 0.9) && vm <= (network.buses[i].maxVm ?? 1.1))
+    );
+  };
+  const holds = () => [flow, ...outages].every(isWithinLimits);
   const { minSoc = 0, maxSoc = 0, chargeEfficiency = 1, dischargeEfficiency = 1 } = study.storage ?? {};
   const discharged = new Float64Array(study.pricePerMwh.length);
   let [cost, stored] = [0, storedMwh];
@@ -74,8 +91,8 @@ function operatingCost(study, network, battery, storedMwh = 0) {
   return owned + (cost * 8760) / study.pricePerMwh.length;
 }
 
-/** The yearly cost of every feasible choice of tap position, replaced lines and one battery, found without the planner's models. */
-export function enumeratedCosts(study) {
+/** The yearly cost of every feasible choice of tap position, replaced or doubled lines and one battery, found without the planner's models. */
+export function enumeratedCosts(study, actions = ["replace"]) {
   const { network, measures, economics } = study;
   const [type = { costPerKm: 0, years: 1 }] = measures.lines;
   const batteries = study.stations.flatMap(({ bus, batteries }) => batteries.slice(1).map((it) => ({ ...it, bus })));
@@ -86,15 +103,22 @@ export function enumeratedCosts(study) {
     branches: network.branches.map((it) => ({ ...it, ratingMva: 0 })),
   };
   const before = operatingCost(study, unlimited);
+  const choices = [undefined, ...actions];
+  const ratingMva = Math.sqrt(3) * 0.02 * type.maxA;
   const renewed = (it) => ({
-    ...{ ...it, rOhm: type.rOhmPerKm * it.lengthKm, xOhm: type.xOhmPerKm * it.lengthKm },
-    ...{ bSiemens: 100 * Math.PI * type.cNfPerKm * 1e-9 * it.lengthKm, ratingMva: Math.sqrt(3) * 0.02 * type.maxA },
+    ...{ ...it, id: `${it.id}+`, ratingMva, emergencyMva: ratingMva },
+    ...{ rOhm: type.rOhmPerKm * it.lengthKm, xOhm: type.xOhmPerKm * it.lengthKm },
+    ...{ bSiemens: 100 * Math.PI * type.cNfPerKm * 1e-9 * it.lengthKm },
   });
   return (measures.taps ? [-1, 0, 1, 2] : [0]).flatMap((position) =>
-    Array.from({ length: 2 ** lines.length }, (_, mask) => {
-      const replaced = lines.filter((_, n) => (mask >> n) & 1);
-      const branches = network.branches.map((it) => (replaced.includes(it) ? renewed(it) : withTap(it, position)));
-      const price = replaced.reduce((total, it) => total + it.lengthKm * type.costPerKm, 0);
+    Array.from({ length: choices.length ** lines.length }, (_, code) => {
+      const taken = new Map(
+        lines.map((it, n) => [it, choices[Math.floor(code / choices.length ** n) % choices.length]]),
+      );
+      const branches = network.branches.flatMap((it) =>
+        taken.get(it) ? [...(taken.get(it) === "parallel" ? [it] : []), renewed(it)] : withTap(it, position),
+      );
+      const price = lines.filter((it) => taken.get(it)).reduce((total, it) => total + it.lengthKm * type.costPerKm, 0);
       const built = price * annuityFactor(economics.discountRate, type.years) - before;
       return [undefined, ...batteries].map(
         (battery) => built + operatingCost(study, { ...network, branches }, battery),

@@ -7,6 +7,7 @@ import { magnitude } from "../check/state.js";
 import { type Effect, LIFTED, NONE, type SlotEffects, slopeAt } from "../model/limit.js";
 import type { LimitView } from "../model/linearise.js";
 import type { Surroundings } from "../operation/surroundings.js";
+import { indirectLosses, type Section } from "./indirect-losses.js";
 import type { Candidate, NetworkChange } from "./measure.js";
 
 /** A measure that gives a corridor of parallel lines or transformers other units. */
@@ -16,9 +17,6 @@ export interface CorridorMeasure extends Candidate {
   /** The units afterwards. The first take the places of the present ones. */
   readonly units: readonly Branch[];
 }
-
-/** The impedance of parallel units and their susceptance, in p.u. on 1 MVA. */
-type Section = Record<"r" | "x" | "b", number>;
 
 function sectionOf(network: Network, units: readonly Branch[]): Section {
   const kv2 = (network.buses[busIndex(network, units[0].to)].kv || 1) ** 2;
@@ -181,6 +179,22 @@ function estimate({ branches, units }: CorridorMeasure, around: Surroundings): {
   };
 }
 
+/** The first-order estimate takes every voltage as 1 p.u., so the lower bound allows for this many times as much. */
+const INDIRECT_ERROR = 1.3;
+
+/** What other units save by lowering the currents, which `estimate` takes as they are. */
+function lossLeeway({ branches, units }: CorridorMeasure, around: Surroundings): number {
+  const { network } = around.year;
+  const present = branches.map((k) => network.branches[k]);
+  // A regulator holds the voltage behind it.
+  if (present[0].tapChanger?.holds) return 0;
+  const { own, others } = around.once(`indirect losses ${branches[0]}`, () => indirectLosses(around, branches));
+  const [old, next] = [present, units].map((some) => sectionOf(network, some));
+  const saving = (key: keyof Section): number =>
+    (old[key] - next[key]) * (others[key] + (own[key] * next.r) / (old.r || 1));
+  return INDIRECT_ERROR * Math.max(0, saving("r") + saving("x") + saving("b"));
+}
+
 export const corridorChange: NetworkChange<CorridorMeasure> = {
   apply({ branches: places, units }, { branches }) {
     for (const [u, unit] of units.entries()) branches[places[u] ?? branches.length] = unit;
@@ -188,4 +202,5 @@ export const corridorChange: NetworkChange<CorridorMeasure> = {
   effects,
   estimate,
   lossError: 0.03,
+  lossLeeway,
 };

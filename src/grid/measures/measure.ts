@@ -45,6 +45,8 @@ export interface NetworkChange<M> {
   effects(view: LimitView, candidates: readonly M[], taken: M | undefined): SlotEffects | undefined;
   /** The share of the change in losses that the lower bound allows for as its error. */
   readonly lossError: number;
+  /** The yearly cost of losses that a measure may save beyond that, which the lower bound also allows for. */
+  lossLeeway?(measure: M, around: Surroundings): number;
   /** Its change in the yearly cost of losses and in the mean voltage deviation. */
   estimate(measure: M, around: Surroundings): { lossCost: number; deviation: number };
 }

@@ -157,7 +157,8 @@ export class Master {
           lossCost: 0,
           deviation: 0,
         };
-        const allowance = relaxed ? (network?.lossError ?? 0) * Math.abs(lossCost) : 0;
+        const allowance =
+          relaxed && network ? network.lossError * Math.abs(lossCost) + (network.lossLeeway?.(it, around) ?? 0) : 0;
         const losses = (this.basis.losses?.costOf(it, lossCost) ?? lossCost) - allowance;
         return { it, cost: totalOf(account(it, study).costs) + losses, deviation };
       });

@@ -22,7 +22,8 @@ function riseAt({ series }: SlotEffects, { outage }: Effect, t: number): number 
 /**
  * An intact voltage limit that also covers the worst outage among a plan's second circuits. For any θ ≥ 0, the largest
  * of their rises δ is at most θ + Σ max(0, δ − θ), which is linear in the plan (Bertsimas and Sim's robust counterpart).
- * θ lies between the two largest rises of the `reference` plan, for which that sum is then exact.
+ * θ lies between the two largest rises of the `reference` plan, for which that sum is then exact. With one rise, θ is that
+ * rise, so that further circuits whose outages are milder add nothing.
  */
 export function withCircuitOutages(limit: Limit, reference: Plan): Limit {
   if (![...limit.slots.values()].some(({ effects }) => [...effects.values()].some(({ outage }) => outage)))
@@ -36,7 +37,7 @@ export function withCircuitOutages(limit: Limit, reference: Plan): Limit {
     })
     .filter(({ rise }) => rise > 0)
     .sort((a, b) => b.rise - a.rise);
-  const threshold = second ? (worst.rise + second.rise) / 2 : 0;
+  const threshold = second ? (worst.rise + second.rise) / 2 : (worst?.rise ?? 0);
   const withExcessRise = (own: SlotEffects, effect: Effect): Effect => {
     const { shift, factors = [], outage } = effect;
     const rise = riseAt(own, effect, step);
@@ -49,7 +50,7 @@ export function withCircuitOutages(limit: Limit, reference: Plan): Limit {
     { ...own, effects: new Map([...own.effects].map(([id, effect]) => [id, withExcessRise(own, effect)])) },
   ]);
   const p = limit.p.slice();
-  if (second) {
+  if (worst) {
     const { shift = 0, factors: [perMw = 0, perMvar = 0] = [] } = worst.effect.outage ?? {};
     const [[mw, mvar], share] = [worst.own.series, threshold / worst.rise];
     for (let t = 0; t < p.length; t++) p[t] += share * (shift + perMw * mw[t] + perMvar * mvar[t]);
