@@ -104,7 +104,8 @@ async function checkGrowth(
     );
   const by = isSlow && !breach && isHopeless() ? "rule" : controller;
   const cause = breach?.reason ?? (await probe(context, grown, candidate, by, scale)).reasons.at(0);
-  const reason = `It lacks ${percent(spareGrowth, 0)} room to grow (\`limits.spareGrowth\`). At that load: ${cause}`;
+  const lead = by === controller ? "At that load" : "No schedule holds that load. Under `rule`";
+  const reason = `It lacks ${percent(spareGrowth, 0)} room to grow (\`limits.spareGrowth\`). ${lead}: ${cause}`;
   return { breaches: cause ? [{ limit: "spareGrowth", reason }] : [] };
 }
 

@@ -16,6 +16,9 @@ test("a run gives the same schedule with a filled memo as with an empty one, and
     const first = await operateTask.run({ site, rating, controller });
     expect((await operateTask.run({ site: structuredClone(site), rating, controller })).trace).toEqual(first.trace);
   }
-  expect(memoOf(structuredClone(site)).forecasts).toHaveLength(9 * 24);
+  const { forecasts } = memoOf(structuredClone(site));
+  expect(forecasts).toHaveLength(9 * 24);
+  // It keeps no more memory alive than its numbers take.
+  expect(forecasts.every((kw) => kw.buffer.byteLength === kw.byteLength)).toBe(true);
   expect(memoOf(withLoad(site, (kw) => kw + 1e-9)).forecasts).toBeUndefined();
 });

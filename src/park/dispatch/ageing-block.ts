@@ -64,7 +64,8 @@ export function ageingModelOf({ site, rating: { design }, trace }: Simulator): A
  * a weighted mean of the steady temperatures of the steps so far, and the rate is exponential in it. By Jensen's
  * inequality the ageing is therefore at most Σ_t w_t exp(k Δ_t), where Δ_t is the change of step t's steady temperature
  * from an earlier schedule, and at that schedule the two have the same slopes. Solving again around each new schedule
- * (majorisation-minimisation) converges to the optimum under the true ageing.
+ * (majorisation-minimisation) approaches the optimum under the true ageing. The bound is approximate, since the curve is
+ * cut into chords and the gradient's overshoot has negative weights, so only the simulator's ageing counts.
  */
 export function addAgeing(
   { lp, exchange }: DispatchProblem,

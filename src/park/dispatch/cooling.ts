@@ -86,7 +86,8 @@ export async function cooled(
     const ratio = mean(trace.ageingRate) / limits.ageingYearsPerYear;
     const holds = !isTooHot && ratio <= 1;
     if (holds && !ageing) return pass;
-    if (isTooHot && pass.overheats) break;
+    // Watched steps start from an earlier schedule's temperatures, so the simulator must confirm the program's failure.
+    if (pass.overheated.some((t) => exceeds(trace.hotSpotC[t], limits.hotSpotC))) break;
     const cost = costOf(pass);
     // The price of all the allowed ageing, and by how much the last pass lowered the cost with ageing at its price.
     const worth = (ageing?.price ?? 0) * allowedHours;

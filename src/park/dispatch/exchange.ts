@@ -155,8 +155,9 @@ export function addGridExchange(
     };
     const isStrained = sign > 0 && easyKw !== undefined;
     const freeKw = isStrained ? clamped(easyKw, startKw, allowedKw) : allowedKw;
-    // Spilling while importing is rare, so the last piece alone covers it.
+    // Spilling while importing is rare unless the price is negative, so otherwise the last piece alone covers it.
     const usualKw = sign > 0 ? clamped(reach.highKw, startKw, freeKw) : freeKw;
+    for (let t = 0; t < window.steps; t++) if (window.buyPrice[t] < 0) usualKw[t] = freeKw[t];
     const count = sign > 0 ? pieces : Math.ceil(pieces / 2);
     for (let i = 1; i < count; i++) extendTo(pieceEnd(startKw, usualKw, i, count));
     extendTo(freeKw);

@@ -47,8 +47,8 @@ export interface Pass extends ForesightStart {
   readonly integerGap: number;
   /** For each demand charge and month, what one more kW of the assumed billed demand would save in the spans. */
   readonly floorSavings: readonly Float64Array[];
-  /** Whether the program itself could not hold the hot spot. */
-  readonly overheats: boolean;
+  /** The steps in which the program itself could not hold the hot spot. */
+  readonly overheated: readonly number[];
 }
 
 export function costOf({ simulator }: Pass): number {
@@ -140,7 +140,7 @@ export async function foresightPass(
     floorSavings: zeros(),
     bases: [] as Basis[],
     directions: [] as Directions[],
-    overheats: false,
+    overheated: [] as number[],
   };
 
   for (const [s, { from, to, horizon }] of spans.entries()) {
@@ -149,7 +149,7 @@ export async function foresightPass(
     const problem = build(window);
 
     let start = options.start?.bases[s];
-    let excess: readonly number[] = [];
+    let excess = new Map<number, number>();
     if (heated) {
       for (const closure of heated.cheapest.directions[s].closed) fixToZero(lp, closure);
       const priced = heated.ageing ? addAgeing(problem, simulator, window, heated.ageing) : [];
@@ -182,7 +182,7 @@ export async function foresightPass(
     simulator.run({ decide: (action) => readAction(problem, values, simulator.t - from, action) }, to);
     pass.bases.push(basis);
     pass.directions.push({ closed, variables: lp.cost.length, gap: objective - bound });
-    pass.overheats ||= excess.some((variable) => values[variable] > 1e-6);
+    for (const [step, variable] of excess) if (step < to && values[variable] > 1e-6) pass.overheated.push(step);
     await ofSpan(1);
   }
   return pass;

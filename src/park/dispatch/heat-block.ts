@@ -19,14 +19,14 @@ export interface HeatTerms {
 /**
  * The three lags of the thermal model, each as x_t = (1 − a) x_{t−1} + a target(grid_t). The targets are convex in the
  * power, so their chords over the exchange's segments make the rows linear. The hot spot is their sum.
- * `excess` holds each step's variable for K over its limit.
+ * `excess` maps each watched step to its variable for K over the limit.
  */
 export function addHeat(
   { lp, exchange }: DispatchProblem,
   simulator: Simulator,
   window: Window,
   terms: HeatTerms,
-): { defined: DefinedVariable[]; excess: number[] } {
+): { defined: DefinedVariable[]; excess: Map<number, number> } {
   const { site, rating, t: from } = simulator;
   const { design } = rating;
   const { watched, limitC, earlier } = terms;
@@ -37,7 +37,7 @@ export function addHeat(
     { share: shares.h2, weight: 1 - design.k21, rise: steadyGradientK, isOil: false, last: 0 },
   ].filter(({ weight }) => weight !== 0);
   const defined: DefinedVariable[] = [];
-  const excess: number[] = [];
+  const excess = new Map<number, number>();
 
   for (let t = 0; t < window.steps; t++) {
     const step = from + t;
@@ -64,7 +64,7 @@ export function addHeat(
     }
 
     const over = lp.addVariable(0, Infinity, PENALTY.overload * penaltyScale(site));
-    excess.push(over);
+    excess.set(step, over);
     lp.addRow([...lags.map(({ last }) => [last, 1] as const), [over, -1]], -Infinity, limitC[step]);
   }
   return { defined, excess };

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { busySite, planSmall, series, smallSite, smallStudy } from "../../../test/support/park.js";
+import { seededRandom } from "../../numerics/random.js";
 import { candidatesOf, ratingOf } from "../candidates.js";
 import { operateTask } from "../tasks.js";
 
@@ -227,4 +228,22 @@ test("rounding does not start a generator to export at a loss, where export pays
   });
   // The battery is too small to reach export and the generator too dear, so the load is simply bought.
   expect(cost).toBeCloseTo(24 * 7 * 50 * 0.1, 0);
+});
+
+test("overheating that the simulator does not confirm does not end the search", async () => {
+  const random = seededRandom(4);
+  const { feasible, cost } = await optimal({
+    stepMinutes: 5,
+    series: { load: series(288, (t) => (t > 84 && t < 216 ? 108 : 55) + 20 * random.uniform()) },
+    ambientC: 38,
+    tariff: { energy: [{ price: 0.2 }, { hours: "12:00-15:00", price: -0.1 }, { hours: "22:00-06:00", price: 0.1 }] },
+    storage: [{ energyKwh: 150, powerKw: 40 }],
+    generators: [{ maxKw: 40, costPerKwh: 0.3 }],
+    curtailableLoads: [{ maxShare: 0.1, costPerKwh: 20 }],
+    candidates: [{ kva: 80, cooling: "dry" }],
+    limits: { peakLoading: 1.5, thermal: true, spareGrowth: 0 },
+  });
+  // Ending it there leaves a schedule that costs 400.
+  expect(feasible).toBe(true);
+  expect(cost).toBeLessThan(345);
 });

@@ -1,7 +1,6 @@
 import type { Tick } from "../../core/context.js";
 import { type LinearProgram, rowViolation } from "../../numerics/linear-program.js";
-import type { Highs } from "../../numerics/lp-solver.js";
-import { type Basis, LpSolver } from "../../numerics/lp-solver.js";
+import { type Basis, type Highs, type LpSolution, LpSolver } from "../../numerics/lp-solver.js";
 import { branchAndBound } from "../../numerics/simplex/branch-and-bound.js";
 import { DualSimplex } from "../../numerics/simplex/dual-simplex.js";
 import type { MilpSolver } from "../../numerics/subproblem.js";
@@ -21,7 +20,7 @@ const WARM = {
 };
 /** A solve pauses at that limit, for progress and an abort to be seen, and is given up after this many pauses. */
 const MAX_PAUSES = 150;
-/** Unscaled, HiGHS can call a solution optimal that misses a row by more than this. A battery's energy would drift. */
+/** HiGHS can call a solution optimal that misses a row by more than this. A battery's energy would drift. */
 const ROW_TOLERANCE = 1e-4;
 
 /**
@@ -57,6 +56,10 @@ export class SolverError extends Error {}
 
 /** Headroom's own simplex pauses after so many factorisations. */
 const OWN_SOLVE = { factorisations: 5, maxPauses: 20 };
+
+function isSolution(lp: LinearProgram, { status, objective, values }: LpSolution): boolean {
+  return status === "optimal" && Number.isFinite(objective) && rowViolation(lp, values) <= ROW_TOLERANCE;
+}
 
 /** One for the thread, so that its memory is allocated once. */
 const simplex = new DualSimplex();
@@ -127,17 +130,16 @@ export class DispatchSolver {
       solution = this.solver.resume(lp);
     }
     const { status, values, objective } = solution;
-    if (status === "optimal" && rowViolation(lp, values) <= ROW_TOLERANCE)
-      return { values, objective, ...this.detailsOf(this.solver) };
+    if (isSolution(lp, solution)) return { values, objective, ...this.detailsOf(this.solver) };
     for (const options of RETRIES) {
       yield;
       const retried = this.withOwn(options, (cold) => {
         const solution = cold.solve(lp);
-        return solution.status === "optimal" && { ...solution, ...this.detailsOf(cold) };
+        return isSolution(lp, solution) && { ...solution, ...this.detailsOf(cold) };
       });
       if (retried) return retried;
     }
-    throw new SolverError(`A dispatch problem ended as ${status}.`);
+    throw new SolverError(`A dispatch problem ended as ${status === "optimal" ? "inaccurate" : status}.`);
   }
 
   private detailsOf(solver: LpSolver): Pick<Solved, "basis" | "reducedCosts"> {

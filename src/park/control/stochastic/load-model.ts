@@ -1,5 +1,4 @@
 import { OnlineRidges } from "../../../numerics/online-ridge.js";
-import { scratch } from "../../../numerics/scratch.js";
 import { netLoadKw } from "../../window.js";
 import { AnalogueDays, KIND_LEAD } from "./analogue-days.js";
 import { type ClockHours, LEADS, SLOTS } from "./clock-hours.js";
@@ -108,10 +107,12 @@ export class LoadModel {
       return;
     }
     this.issue(hours, h);
-    if (records)
-      this.record.push(
-        scratch(2 * LEADS, (i) => (i < LEADS ? baselineKw[first + i] : correctionKw[first + i - LEADS])),
-      );
+    if (!records) return;
+    // The record outlives the run, so it must not hold on to the shared buffers of `scratch`.
+    const kw = new Float64Array(2 * LEADS);
+    kw.set(baselineKw.subarray(first, first + LEADS));
+    kw.set(correctionKw.subarray(first, first + LEADS), LEADS);
+    this.record.push(kw);
   }
 
   /** Scores the forecasts of the hour that step `t` ends, if it ends one. */
