@@ -103,7 +103,7 @@ describe("a plan", () => {
       const study = await studyAt(mw);
       const { verdict } = checkPlan(study, [smaller], []);
       expect(verdict.problems).toEqual([]);
-      const { costs } = priced({ study, bare: checkPlan(study, [], []) }, [smaller], [], verdict);
+      const { costs } = priced({ study, baseCheck: checkPlan(study, [], []) }, [smaller], [], verdict);
       const { plan: result } = await planStudy(study, "milp", inlineContext());
       expect(result.lowerBound ?? Infinity).toBeLessThanOrEqual(totalOf(costs));
       expect(result.upgrades).toMatchObject([{ toMva: 50 }]);

@@ -11,13 +11,13 @@ import type { Limits } from "./verify.js";
  * The limits as the last AC years had them. A rating that was last read with other units is far from binding there, and so
  * was only estimated. With the present units it is taken from the year without measures instead.
  */
-function lastReadings({ bareLimits, limits, lastRead }: Planner): Limits {
+function lastReadings({ baseLimits, limits, lastRead }: Planner): Limits {
   const readings = new Map([...limits, ...lastRead]);
-  for (const bare of bareLimits.values()) {
-    const last = readings.get(bare.key) ?? bare;
-    const [present, others] = [pinnedTo(bare, new Map()), pinnedTo(last, new Map(), true)];
-    if (last.capacity === bare.capacity || !present || !others) continue;
-    readings.set(present.key, present).set(bare.key, { ...others, key: bare.key });
+  for (const base of baseLimits.values()) {
+    const last = readings.get(base.key) ?? base;
+    const [present, others] = [pinnedTo(base, new Map()), pinnedTo(last, new Map(), true)];
+    if (last.capacity === base.capacity || !present || !others) continue;
+    readings.set(present.key, present).set(base.key, { ...others, key: base.key });
   }
   return readings;
 }
@@ -42,11 +42,11 @@ const MAX_READINGS = 3;
  * solution, in which no limit is known. `known` is the cost of the best plan that has been checked.
  */
 export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<number | null> {
-  const { study, around, solver, decomposition, givenUp, bare, context } = planner;
+  const { study, baseCase, solver, decomposition, givenUp, baseCheck, context } = planner;
   if (
     givenUp.size > 0 ||
     planner.leavesRestoration ||
-    bare.states.some(({ outage, failed }) => !outage && failed.length > 0)
+    baseCheck.states.some(({ outage, failed }) => !outage && failed.length > 0)
   )
     return null;
   const earlier = { multipliers: decomposition.multipliers, conditions: [], ceiling: decomposition.master.ceiling };
@@ -56,7 +56,7 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
   // The search's cuts are for one feeder each, so the checked plans give the first that span them.
   if (decomposition.master.zones.length > master.zones.length)
     for (const plan of planner.plansThatHold()) relaxation.costOf(plan);
-  const forLosses = sum(KIND_NAMES.map((kind) => kindOf({ kind }).operation?.lossSaving?.({ study, around }) ?? 0));
+  const forLosses = sum(KIND_NAMES.map((kind) => kindOf({ kind }).operation?.lossSaving?.({ study, baseCase }) ?? 0));
   const solved: SolvedComponents = new Map();
   const [tried, read] = [new Set<string>(), new Set<string>()];
   const [beam, timeLimit] = [beamOptions(study), study.search.maxSeconds];

@@ -16,16 +16,18 @@ export class CheckedAreas {
 
   constructor(
     private readonly study: GridStudy,
-    private readonly bare: Check,
+    private readonly baseCheck: Check,
   ) {}
 
   private keysOf(plan: Plan): string[] {
-    return this.bare.intact.year.areas.map((area, a) => `${a} ${planKey(plan.filter(({ bus }) => area.has(bus)))}`);
+    return this.baseCheck.intact.year.areas.map(
+      (area, a) => `${a} ${planKey(plan.filter(({ bus }) => area.has(bus)))}`,
+    );
   }
 
   /** The index of the area in which a measure is operated. */
   areaOf(bus: number): number {
-    const { areas, areaOfBus } = this.bare.intact.year;
+    const { areas, areaOfBus } = this.baseCheck.intact.year;
     return areas.indexOf(areaOfBus[bus]);
   }
 
@@ -50,9 +52,9 @@ export class CheckedAreas {
     watched: readonly Watch[],
     onShare?: (share: number) => void,
   ): Check {
-    const { study, bare, last } = this;
-    if (plan.length + schedules.length === 0) return bare;
-    const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), bare.intacts], onShare);
+    const { study, baseCheck, last } = this;
+    if (plan.length + schedules.length === 0) return baseCheck;
+    const check = checkPlan(study, plan, schedules, watched, [...(last ? [last] : []), baseCheck.intacts], onShare);
     const { areas, steps } = check.intact.year;
     if (areas.every(({ branches }) => branches.length * steps <= KEPT_BRANCH_STEPS)) this.last = check.intacts;
     return check;

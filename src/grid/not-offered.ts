@@ -26,13 +26,13 @@ async function estimate(
   planner: Planner,
   study: GridStudy,
   offer: readonly Measure[],
-  isLate: () => boolean,
+  mustStop: () => boolean,
   present = Infinity,
 ): Promise<number | undefined> {
-  const { around, views, solver, context } = planner;
+  const { baseCase, views, solver, context } = planner;
   await pause(context, STAGE, 0, ITERATIONS);
   const limits = [...linearise(views, offer).values()];
-  const decomposition = new Decomposition({ study, around, offer, limits }, solver, {
+  const decomposition = new Decomposition({ study, baseCase, offer, limits }, solver, {
     multipliers: [],
     conditions: [],
     ceiling: present,
@@ -49,7 +49,7 @@ async function estimate(
     if (!region) least = found.bound ?? least;
     return found;
   };
-  const { found, isUnfinished } = await decomposition.converge(solve, isLate, {
+  const { found, isUnfinished } = await decomposition.converge(solve, mustStop, {
     most: ITERATIONS,
     isEnough: (best, { bound = -Infinity }) =>
       bound >= present ||
@@ -69,10 +69,10 @@ export async function notOfferedIn(planner: Planner, { plan, costs, verdict }: C
   const kept = planner.offer.filter((it) => kindOf(it).operation?.standing !== false || plan.includes(it));
   const isFeasible = verdict.problems.length === 0;
   const found: NotOffered[] = [];
-  const isLate = planner.startClock();
+  const mustStop = planner.startClock();
   let present: number | undefined;
   for (const kind of diagnosis.violated.length > 0 ? kinds : []) {
-    if (isLate()) break;
+    if (mustStop()) break;
     const assumed = kindOf({ kind }).assume(
       study,
       diagnosis.violated.map(({ limit }) => limit),
@@ -80,12 +80,12 @@ export async function notOfferedIn(planner: Planner, { plan, costs, verdict }: C
     const more = assumed ? kindOf({ kind }).candidates(assumed.study, diagnosis) : [];
     // Both sides of a saving come from one linearisation, so that its error cancels.
     if (more.length > 0 && isFeasible && present === undefined) {
-      const without = (await estimate(planner, study, kept, isLate)) ?? Infinity;
+      const without = (await estimate(planner, study, kept, mustStop)) ?? Infinity;
       present = without < Infinity ? without : totalOf(costs);
     }
     const cost =
       assumed && more.length > 0
-        ? await estimate(planner, assumed.study, [...kept, ...more], isLate, present)
+        ? await estimate(planner, assumed.study, [...kept, ...more], mustStop, present)
         : Infinity;
     if (planner.hasTimedOut) break;
     if (cost === undefined) continue;

@@ -7,9 +7,9 @@ import { totalOf } from "./costs.js";
 import { type Described, inRegistryOrder, kindOf, type Measure } from "./measures/kinds.js";
 import { notAssessedBy, someOf, UNTRIED_STORAGE, untriedPlans } from "./not-assessed.js";
 import { notOfferedIn } from "./not-offered.js";
-import { Outlook } from "./outlook.js";
 import { pause } from "./pause.js";
 import { type Attempt, atRiskMwh, type Planner, withPlanner } from "./planner.js";
+import { GrowthProjection } from "./projection.js";
 import type { Alternative, GridPlan, PlannedMeasure, Stage, Staging, StorageMeasure, Upgrade } from "./result.js";
 import { settle } from "./settle.js";
 import type { SolverName } from "./solver-names.js";
@@ -132,18 +132,18 @@ export async function describePlan(
   solvers: readonly SolverName[],
   lowerBound: number | null,
 ): Promise<PlannedGrid> {
-  const { study, bare, rounds, context, hasTimedOut: isCutShort } = planner;
+  const { study, baseCheck, rounds, context, hasTimedOut: isCutShort } = planner;
   const fails = ({ verdict }: Attempt): number => Math.sign(verdict.problems.length);
   const [chosen] = attempts
     .filter(({ search }) => solvers.includes(search.solver))
     .sort((a, b) => fails(a) - fails(b) || atRiskMwh(a) - atRiskMwh(b) || totalOf(a.costs) - totalOf(b.costs));
   const { verdict } = chosen;
   const { worstLoading, minVm, maxVm, voltageDeviation, lossMwh, powerFlows, radialOutages, restoredOutages } = verdict;
-  const needsReinforcement = bare.verdict.problems.length > 0;
+  const needsReinforcement = baseCheck.verdict.problems.length > 0;
 
   await pause(context, "Staging the plan", 0, 1);
-  const outlook = new Outlook(planner);
-  const sequence = sequenceOf(planner, outlook, chosen);
+  const projection = new GrowthProjection(planner);
+  const sequence = sequenceOf(planner, projection, chosen);
   const alone = attempts.find((it) => it.search.solver === "upgrade-only" && !fails(it) && it.verdict !== verdict);
   const lists = listsOf(study, chosen, sequence);
   const plan: GridPlan = {
@@ -153,7 +153,7 @@ export async function describePlan(
     currency: study.economics.currency,
     needsReinforcement,
     ...lists,
-    staging: stagingOf(study, chosen, sequence, alone && sequenceOf(planner, outlook, alone)),
+    staging: stagingOf(study, chosen, sequence, alone && sequenceOf(planner, projection, alone)),
     notOffered: await notOfferedIn(planner, chosen),
     loadCases: verdict.loadCases,
     ...{ worstLoading, minVm, maxVm, voltageDeviation, lossMwh },
@@ -162,10 +162,13 @@ export async function describePlan(
     unservedMwh: verdict.unservedMwh,
     curtailmentNeededMwh: verdict.curtailmentNeededMwh,
     stations: study.stations.flatMap(({ name, branches }, s) =>
-      branches.length > 0 ? [{ station: name, before: bare.verdict.stations[s], after: verdict.stations[s] }] : [],
+      branches.length > 0 ? [{ station: name, before: baseCheck.verdict.stations[s], after: verdict.stations[s] }] : [],
     ),
-    problemsBefore: bare.verdict.problems.map(({ steps, ...problem }) => problem),
-    before: { unservedMwh: bare.verdict.unservedMwh, curtailmentNeededMwh: bare.verdict.curtailmentNeededMwh },
+    problemsBefore: baseCheck.verdict.problems.map(({ steps, ...problem }) => problem),
+    before: {
+      unservedMwh: baseCheck.verdict.unservedMwh,
+      curtailmentNeededMwh: baseCheck.verdict.curtailmentNeededMwh,
+    },
     alternatives: attempts.map((attempt) => alternativeOf(attempt, lowerBound, attempts)),
     ...{ rounds, powerFlows, radialOutages, restoredOutages },
     notAssessed: [
@@ -175,7 +178,7 @@ export async function describePlan(
     ],
     warnings: emergencyWarnings(study, verdict),
   };
-  return { study, plan, before: bare.verdict, chosen, attempts };
+  return { study, plan, before: baseCheck.verdict, chosen, attempts };
 }
 
 /** By default the learner searches only a master with at most so many entries. Beyond it, it takes minutes. */

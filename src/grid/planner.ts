@@ -20,13 +20,13 @@ import {
 import type { TrustRegion } from "./model/trust-region.js";
 import { conflictsIn, leastOverloaded } from "./model/unreachable.js";
 import { chosenIn } from "./model/zones.js";
+import { BaseCase } from "./operation/base-case.js";
 import { BlockSolver } from "./operation/block-solver.js";
-import { Surroundings } from "./operation/surroundings.js";
 import { pause, progressIn } from "./pause.js";
 import { learningOf } from "./settings.js";
 import { beamOptions, type SolvedComponents } from "./solvers/milp.js";
 import type { GridStudy } from "./study.js";
-import { type Checked, dispatched, type Ground, type Limits, priced, type Verification, verify } from "./verify.js";
+import { type Checked, dispatched, type Limits, priced, type Verification, type Verifier, verify } from "./verify.js";
 import { checkTask, runSearch, type Search, searchTask } from "./work.js";
 
 const FIRST_STAGE = "Solving the year as the network stands";
@@ -52,12 +52,12 @@ export function atRiskMwh({ verdict }: Checked): number {
 }
 
 /** Searches a study's linear model, checks each plan by AC power flow, and linearises anew around what it has checked. */
-export class Planner implements Ground {
-  readonly bare: Check;
-  readonly around: Surroundings;
+export class Planner implements Verifier {
+  readonly baseCheck: Check;
+  readonly baseCase: BaseCase;
   /** The limits of the network without measures. */
   readonly views: readonly LimitView[];
-  readonly bareLimits: Limits;
+  readonly baseLimits: Limits;
   readonly diagnosis: Diagnosis;
   readonly offer: readonly Measure[];
   /** As read from an AC year that differed from the model. The search's own may be raised where a dispatch failed. */
@@ -92,13 +92,13 @@ export class Planner implements Ground {
     readonly context: Context,
     readonly solver: BlockSolver,
   ) {
-    this.bare = checkPlan(study, [], [], [], [], progressIn(context, FIRST_STAGE, 0, 1));
-    this.areas = new CheckedAreas(study, this.bare);
-    this.around = new Surroundings(this.bare);
-    this.views = viewsOf(this.bare);
-    this.diagnosis = { check: this.bare, violated: this.views.filter(({ isViolated }) => isViolated) };
+    this.baseCheck = checkPlan(study, [], [], [], [], progressIn(context, FIRST_STAGE, 0, 1));
+    this.areas = new CheckedAreas(study, this.baseCheck);
+    this.baseCase = new BaseCase(this.baseCheck);
+    this.views = viewsOf(this.baseCheck);
+    this.diagnosis = { check: this.baseCheck, violated: this.views.filter(({ isViolated }) => isViolated) };
     this.offer = offerOf(study, this.diagnosis);
-    this.bareLimits = this.limits = this.searched = linearise(this.views, this.offer);
+    this.baseLimits = this.limits = this.searched = linearise(this.views, this.offer);
     this.decomposition = new Decomposition(this.basisOf(this.searched), solver, {
       multipliers: [],
       conditions: [],
@@ -131,8 +131,8 @@ export class Planner implements Ground {
   }
 
   basisOf(limits: Limits): Basis {
-    const { study, around, offer } = this;
-    return { study, around, offer, limits: [...limits.values()].filter((it) => !this.isGivenUp(it)) };
+    const { study, baseCase, offer } = this;
+    return { study, baseCase, offer, limits: [...limits.values()].filter((it) => !this.isGivenUp(it)) };
   }
 
   private rebuild(): void {
@@ -184,15 +184,15 @@ export class Planner implements Ground {
    * The first plan with second circuits sets the allowance for their outages. That favours plans like it, so the allowance
    * of a plan without any is tried too.
    */
-  async propose(search: Search, isLate = this.startClock(), incumbent?: Incumbent): Promise<Proposal> {
-    const first = await this.search(search, isLate, incumbent);
+  async propose(search: Search, mustStop = this.startClock(), incumbent?: Incumbent): Promise<Proposal> {
+    const first = await this.search(search, mustStop, incumbent);
     if (search.solver === "upgrade-only" && !incumbent) this.needsStorage = first.found.violation > 0;
     if (this.circuits || first.found.violation > 0 || !this.nearsCircuitOutage(first.plan)) return first;
     this.allowFor(first.plan);
-    const doubled = await this.search(search, isLate, incumbent);
+    const doubled = await this.search(search, mustStop, incumbent);
     const cost = doubled.found.violation > 0 ? Infinity : doubled.found.cost;
     this.allowFor([]);
-    const single = await this.search(search, isLate, cost < Infinity ? { plan: doubled.plan, cost } : incumbent);
+    const single = await this.search(search, mustStop, cost < Infinity ? { plan: doubled.plan, cost } : incumbent);
     if (single.found.violation === 0 && single.found.cost < cost) {
       this.runnerUp = { plan: doubled.plan, cost };
       return single;
@@ -202,7 +202,7 @@ export class Planner implements Ground {
   }
 
   /** One run of the decomposition, within the short-circuit ratings. */
-  private async search(search: Search, isLate: () => boolean, incumbent?: Incumbent): Promise<Proposal> {
+  private async search(search: Search, mustStop: () => boolean, incumbent?: Incumbent): Promise<Proposal> {
     const learning = learningOf(this.study.search);
     let solves = 0;
     const solve = async (model: SearchModel, region?: TrustRegion): Promise<Found> => {
@@ -218,10 +218,10 @@ export class Planner implements Ground {
       return found;
     };
     for (;;) {
-      const proposal = await this.decomposition.converge(solve, isLate, { incumbent });
+      const proposal = await this.decomposition.converge(solve, mustStop, { incumbent });
       const faults = proposal.found.violation > 0 ? [] : faultConditions(this.study, proposal.plan, this.offer);
       const open = faults.filter(({ place }) => !this.givenUp.has(place));
-      if (open.length === 0 || isLate()) return proposal;
+      if (open.length === 0 || mustStop()) return proposal;
       this.impose(open);
     }
   }
@@ -245,7 +245,7 @@ export class Planner implements Ground {
     // The readings are as large as the model, so they are not kept with each plan.
     const { read, raised, losses, ...verification } = checked;
     this.verified.set(planKey(plan), verification);
-    if (!updatesModel || checked.isChronic) return [verification, false];
+    if (!updatesModel || checked.isPersistent) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
     const renewed = [...(checked.holds ? checked.read : checked.raised)].filter(
       ([key, it]) =>
@@ -315,9 +315,9 @@ export class Planner implements Ground {
     const checks = new Map<string, Promise<Checked>>([...this.verified].map(([key, it]) => [key, Promise.resolve(it)]));
     const check = async (plan: Plan): Promise<Checked> => {
       // The checks end in any order, so none may build on another.
-      const areas = new CheckedAreas(study, this.bare);
-      const ground = { ...this, solver: new BlockSolver(this.solver.solver) };
-      const { schedules, shortfall } = dispatched(ground, areas, plan, searched);
+      const areas = new CheckedAreas(study, this.baseCheck);
+      const verifier = { ...this, solver: new BlockSolver(this.solver.solver) };
+      const { schedules, shortfall } = dispatched(verifier, areas, plan, searched);
       const verdict = await context.run(checkTask, { study, plan, schedules });
       const isFinal =
         verdict.problems.length === 0 ||
@@ -325,7 +325,7 @@ export class Planner implements Ground {
         shortfall > 0 ||
         this.givenUp.size > 0 ||
         this.leavesRestoration;
-      return isFinal ? priced(this, plan, schedules, verdict) : verify(ground, areas, plan, searched, false);
+      return isFinal ? priced(this, plan, schedules, verdict) : verify(verifier, areas, plan, searched, false);
     };
     const work = searches.map(async (search) => {
       const found = await context.run(searchTask, { ...search, ...shared });

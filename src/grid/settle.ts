@@ -47,26 +47,26 @@ export async function settle(planner: Planner, search: Search, rival?: Attempt):
   const mayGiveUp = search.solver === "milp" && search.maxDeviation === undefined;
   let attempts: (Attempt & Verification)[] = [];
   const best = (): Attempt & Verification => bestOf(attempts);
-  const isLate = stopRule(planner, rival);
+  const mustStop = stopRule(planner, rival);
   let [triedOther, triedDoubled] = [!mayGiveUp, !mayGiveUp];
-  for (let round = 0, infeasible = 0; attempts.length === 0 || (round < MAX_ROUNDS && !isLate()); round++) {
+  for (let round = 0, infeasible = 0; attempts.length === 0 || (round < MAX_ROUNDS && !mustStop()); round++) {
     // The search's margins may rule out a plan that holds. It then counts at its cost in the AC year.
     const modelled = best()?.holds ? planner.decomposition.costOf(best().plan) : Infinity;
     const cost = modelled === Infinity && best()?.holds ? totalOf(best().costs) : modelled;
     const incumbent = best()?.holds ? { plan: best().plan, cost } : undefined;
     const improves = ({ found }: Proposal): boolean => found.violation === 0 && undercuts(found, cost);
-    let proposal = await planner.propose(search, isLate, incumbent);
+    let proposal = await planner.propose(search, mustStop, incumbent);
     // A search that ran out of iterations has proved nothing, so it goes on from its cuts.
-    if (proposal.isUnfinished && !best()?.holds && !isLate()) continue;
+    if (proposal.isUnfinished && !best()?.holds && !mustStop()) continue;
     // The allowance for outages of second circuits suits one kind of plan, so the other kind is tried before the end.
     const other = incumbent && !improves(proposal) && !triedOther && otherKind(planner, incumbent);
     if (other) {
       triedOther = true;
-      if (planner.allowFor(other)) proposal = await planner.propose(search, isLate, incumbent);
+      if (planner.allowFor(other)) proposal = await planner.propose(search, mustStop, incumbent);
       if (!improves(proposal)) planner.allowFor(best().plan);
     } else if (!best()?.holds && proposal.found.violation > 0 && !triedDoubled && planner.allowFor(undefined)) {
       triedDoubled = true;
-      proposal = await planner.propose(search, isLate, incumbent);
+      proposal = await planner.propose(search, mustStop, incumbent);
     }
     if (best()?.holds && !improves(proposal)) break;
     const { plan, found } = proposal;
@@ -74,14 +74,14 @@ export async function settle(planner: Planner, search: Search, rival?: Attempt):
     const earlier = planner.verificationOf(plan);
     const known = earlier?.isInfeasible && !isInfeasible ? undefined : earlier;
     // The model errs most far from where it was read, so it is read once at the nearest plan before anything is given up.
-    if (isInfeasible && mayGiveUp && !isLate() && (known || infeasible++ > 0) && planner.giveUp(proposal)) {
+    if (isInfeasible && mayGiveUp && !mustStop() && (known || infeasible++ > 0) && planner.giveUp(proposal)) {
       [attempts, round] = [[], -1];
       continue;
     }
     const [checked, hasModelChanged] = known
       ? [known, false]
       : await planner.check(proposal, mayGiveUp || !isInfeasible);
-    if (checked.isChronic) {
+    if (checked.isPersistent) {
       planner.leaveRestoration();
       [attempts, round] = [[], -1];
       continue;

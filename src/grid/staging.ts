@@ -3,8 +3,8 @@ import { totalOf } from "./costs.js";
 import { kindOf, type Measure, type Plan, slotOf } from "./measures/kinds.js";
 import { type Limit, NEGLIGIBLE } from "./model/limit.js";
 import { affects } from "./operation/dispatch.js";
-import type { Outlook } from "./outlook.js";
 import type { Planner } from "./planner.js";
+import type { GrowthProjection } from "./projection.js";
 import { type Checked, scheduleOf } from "./verify.js";
 
 /** How far past the planning year a plan is followed. */
@@ -38,19 +38,19 @@ function limitsAround(limits: readonly Limit[], plan: Plan, own: readonly Limit[
 
 /** Going back from the planning year, drops each measure, the dearest first, for as long as the rest hold the limits. */
 function yearsNeeded(
-  outlook: Outlook,
+  projection: GrowthProjection,
   limits: readonly Limit[],
   costs: ReadonlyMap<Measure, number>,
   years: number,
 ): Map<Measure, number | null> {
   let left = [...costs.keys()].sort((a, b) => (costs.get(b) ?? 0) - (costs.get(a) ?? 0));
   const needed = new Map<Measure, number | null>(left.map((it) => [it, 0]));
-  for (let year = years; year >= (outlook.grows ? 0 : years); year--) {
+  for (let year = years; year >= (projection.grows ? 0 : years); year--) {
     // A measure that costs money is there for a limit, if only for one that the other measures bring near.
     for (const measure of left.filter((it) => year < years || (costs.get(it) ?? 0) < 0)) {
       const rest = left.filter((it) => it !== measure);
       const own = limits.filter((limit) => bearsOn(limit, measure));
-      if (!outlook.holds(limitsAround(limits, rest, own), rest, year)) continue;
+      if (!projection.holds(limitsAround(limits, rest, own), rest, year)) continue;
       needed.set(measure, year === years ? null : year + 1);
       left = rest;
     }
@@ -61,12 +61,12 @@ function yearsNeeded(
 /** The change of the network that takes most off a limit's peak at the horizon for its cost. */
 function nextMeasure(
   planner: Planner,
-  outlook: Outlook,
+  projection: GrowthProjection,
   limit: Limit,
   plan: Plan,
   horizon: number,
 ): Measure | undefined {
-  const peakWith = (some: Plan): number => outlook.peak(limit, some, horizon);
+  const peakWith = (some: Plan): number => projection.peak(limit, some, horizon);
   const before = peakWith(plan);
   const candidates = planner.offer.filter(
     (it) => kindOf(it).network && limit.slots.get(slotOf(it))?.effects.has(it.id),
@@ -82,36 +82,40 @@ function nextMeasure(
 }
 
 /** Follows a plan through the years, and prices it with the upgrades that it only defers. */
-export function sequenceOf(planner: Planner, outlook: Outlook, { plan, schedules, costs: total }: Checked): Sequence {
+export function sequenceOf(
+  planner: Planner,
+  projection: GrowthProjection,
+  { plan, schedules, costs: total }: Checked,
+): Sequence {
   const { study } = planner;
-  const horizon = study.years + (outlook.grows ? YEARS_AHEAD : 0);
+  const horizon = study.years + (projection.grows ? YEARS_AHEAD : 0);
   const isEverViolated = (limit: Limit): boolean =>
     [horizon, 0].some((year) =>
       [[], ...(plan.some((it) => limit.slots.has(slotOf(it))) ? [plan] : [])].some(
-        (some) => outlook.peak(limit, some, year) > 0,
+        (some) => projection.peak(limit, some, year) > 0,
       ),
     );
   const limits = planner.basisOf(planner.limits).limits.filter(isEverViolated);
   const costOf = (it: Measure): number => totalOf(kindOf(it).account(it, study, scheduleOf(schedules, it)).costs);
-  const needed = yearsNeeded(outlook, limits, new Map(plan.map((it) => [it, costOf(it)])), study.years);
+  const needed = yearsNeeded(projection, limits, new Map(plan.map((it) => [it, costOf(it)])), study.years);
 
   const batteries = plan.filter((it) => kindOf(it).operation && needed.get(it) !== null);
   const served = batteries.map((it) =>
-    limits.filter((limit) => affects(limit, it) && outlook.peak(limit, plan, study.years) > 0),
+    limits.filter((limit) => affects(limit, it) && projection.peak(limit, plan, study.years) > 0),
   );
   const outgrown = new Map<Measure, number | null>(batteries.map((it) => [it, null]));
   const followOn: { measure: Measure; year: number }[] = [];
   let [present, open, failsIn] = [plan, limits, null as number | null];
   for (let year = study.years + 1; year <= horizon; year++) {
-    const violated = open.filter((limit) => outlook.peak(limit, present, year) > NEGLIGIBLE);
+    const violated = open.filter((limit) => projection.peak(limit, present, year) > NEGLIGIBLE);
     // Limits with fewer measures behind them come first, since a limit above them depends on how they are held.
     for (const limit of violated.sort((a, b) => a.mwRelief.size - b.mwRelief.size)) {
       const among = (): Limit[] =>
         limitsAround(open, present, [limit]).filter((it) => it.mwRelief.size <= limit.mwRelief.size);
-      while (!outlook.holds(among(), present, year)) {
+      while (!projection.holds(among(), present, year)) {
         for (const [b, it] of batteries.entries())
           if (served[b].includes(limit)) outgrown.set(it, outgrown.get(it) ?? year);
-        const measure = nextMeasure(planner, outlook, limit, present, horizon);
+        const measure = nextMeasure(planner, projection, limit, present, horizon);
         if (!measure) {
           failsIn ??= year;
           open = open.filter((it) => it !== limit);
@@ -136,7 +140,7 @@ export function sequenceOf(planner: Planner, outlook: Outlook, { plan, schedules
   const dispatchable = limits.filter((limit) => standing.some((it) => affects(limit, it)));
   const isDispatched = (year: number): boolean => {
     const built = plan.filter((it) => (needed.get(it) ?? 0) <= year);
-    return dispatchable.some((limit) => outlook.peak(limit, built, year) > NEGLIGIBLE);
+    return dispatchable.some((limit) => projection.peak(limit, built, year) > NEGLIGIBLE);
   };
   const dispatchedFrom = [...Array(study.years).keys()].find(isDispatched) ?? study.years;
   return { needed, dispatchedFrom, followOn, outgrown, failsIn, horizon, presentValue };

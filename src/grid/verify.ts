@@ -34,7 +34,7 @@ export interface Verification extends Checked {
   /** The keys of the limits that no dispatch could hold, if that ended the check. */
   readonly conflicting: ReadonlySet<string>;
   /** After restoration it violates a limit for so long that its batteries came nowhere near holding it. */
-  readonly isChronic: boolean;
+  readonly isPersistent: boolean;
 }
 
 /** The limits that a plan's last AC year was read into, and the same with the worst of all its AC years in each step. */
@@ -52,8 +52,8 @@ interface SolvedYear {
   readonly failing: readonly Limit[];
 }
 
-export interface Ground extends Omit<Operating, "measures"> {
-  readonly bare: Check;
+export interface Verifier extends Omit<Operating, "measures"> {
+  readonly baseCheck: Check;
   readonly offer: readonly Measure[];
   readonly context: Context;
   /** In the model, no plan without storage holds the limits. */
@@ -75,8 +75,8 @@ const LAST_MARGIN = 1e-4;
 /** A tap step changes a current by about this share, so batteries keep it free where taps regulate. */
 const TAP_MARGIN = 0.012;
 
-/** A violation in more than this share of the steps is chronic. */
-const CHRONIC = 0.1;
+/** A violation in more than this share of the steps is persistent. */
+const PERSISTENT = 0.1;
 
 export function scheduleOf(schedules: readonly Operated[], { id }: Measure): Operated | undefined {
   return schedules.find(({ measure }) => measure.id === id);
@@ -88,7 +88,7 @@ export function measuresOf({ plan, schedules }: Pick<Checked, "plan" | "schedule
 }
 
 export function priced(
-  { study, bare }: Pick<Ground, "study" | "bare">,
+  { study, baseCheck }: Pick<Verifier, "study" | "baseCheck">,
   plan: Plan,
   schedules: readonly Operated[],
   verdict: Verdict,
@@ -96,14 +96,14 @@ export function priced(
   const accounts = measuresOf({ plan, schedules }).map((it) =>
     kindOf(it).account(it, study, scheduleOf(schedules, it)),
   );
-  const losses = { ...NO_COSTS, losses: verdict.lossCost - bare.verdict.lossCost };
+  const losses = { ...NO_COSTS, losses: verdict.lossCost - baseCheck.verdict.lossCost };
   const costs = accounts.reduce((total, it) => added(total, it.costs), losses);
   return { plan, schedules, verdict, costs, investment: sum(accounts.map(({ price }) => price)) };
 }
 
 /** Dispatches a plan against `limits`, keeping `share` of each free. Areas that are known to hold keep their schedules. */
 export function dispatched(
-  ground: Ground,
+  verifier: Verifier,
   areas: CheckedAreas,
   plan: Plan,
   limits: Limits,
@@ -111,23 +111,23 @@ export function dispatched(
   isEstimate = false,
 ): ReturnType<typeof operate> {
   const held = areas.heldUnder(plan);
-  const { study, offer } = ground;
+  const { study, offer } = verifier;
   const standing = offer.filter((it) => kindOf(it).operation?.standing);
   const regulates = hasRegulators(study);
   const chosen = chosenIn(plan);
   const loaded = [...limits.values()].flatMap((limit): Loaded[] => {
-    if (held[limit.area] || ground.isGivenUp(limit)) return [];
+    if (held[limit.area] || verifier.isGivenUp(limit)) return [];
     const isCheap = regulates && limit.q && !standing.some((it) => affects(limit, it));
     const margin = limit.size * Math.max(share, isCheap ? Math.min(TAP_MARGIN, study.search.margin) : 0);
     return [{ limit, excess: excessOf(limit, chosen), margin }];
   });
   const measures = [...plan, ...standing].filter(({ bus }) => !held[areas.areaOf(bus)]);
-  const { schedules, ...missed } = operate({ ...ground, measures }, loaded, isEstimate);
+  const { schedules, ...missed } = operate({ ...verifier, measures }, loaded, isEstimate);
   return { ...missed, schedules: [...held.flatMap((it) => it ?? []), ...schedules] };
 }
 
 /** The standing measures whose schedules cost money. */
-function paidFor({ study }: Ground, { schedules }: Checked): Measure[] {
+function paidFor({ study }: Verifier, { schedules }: Checked): Measure[] {
   const costOf = (it: Operated): number => totalOf(kindOf(it.measure).account(it.measure, study, it).costs);
   return schedules.flatMap((it) => (kindOf(it.measure).operation?.standing && costOf(it) > 0 ? it.measure : []));
 }
@@ -144,8 +144,8 @@ function hasRegulators({ network }: GridStudy): boolean {
 }
 
 /** Whether a problem is a lack of supply or of a solution that the network without measures does not have. */
-function isNew({ bare }: Ground, { kind, at }: Verdict["problems"][number]): boolean {
-  const isKnown = bare.verdict.problems.some((it) => it.kind === kind && it.at === at);
+function isNew({ baseCheck }: Verifier, { kind, at }: Verdict["problems"][number]): boolean {
+  const isKnown = baseCheck.verdict.problems.some((it) => it.kind === kind && it.at === at);
   return (kind === "no-solution" || kind === "unsupplied") && !isKnown;
 }
 
@@ -156,13 +156,13 @@ function isNew({ bare }: Ground, { kind, at }: Verdict["problems"][number]): boo
  * discontinuous, so with them that begins at once.
  */
 export async function verify(
-  ground: Ground,
+  verifier: Verifier,
   areas: CheckedAreas,
   plan: Plan,
   known: Limits,
   isInfeasible: boolean,
 ): Promise<Verification & Readings> {
-  const { study, offer, context } = ground;
+  const { study, offer, context } = verifier;
   const [read, raised] = [new Map<string, Limit>(), new Map<string, Limit>()];
   const isOperated = [...plan, ...offer.filter((it) => kindOf(it).operation?.standing)].some(
     (it) => kindOf(it).operation,
@@ -170,7 +170,7 @@ export async function verify(
   const settling = hasRegulators(study) ? 0 : SETTLING_PASSES;
   const violated = new Set<string>();
   let conflicting = new Set<string>();
-  let [isChronic, wasTight] = [false, false];
+  let [isPersistent, wasTight] = [false, false];
   const keepsYear =
     study.measures.lines.length > 0 && study.network.branches.length * stepsOf(study) <= KEPT_BRANCH_STEPS;
   let lastCheck: Check | undefined;
@@ -179,7 +179,7 @@ export async function verify(
     const watched = [...limits.values()].flatMap(({ watch }) => watch ?? []);
     const check = areas.check(plan, schedules, watched, progressIn(context, STAGE, pass, MAX_PASSES + settling));
     const views = viewsOf(check, limits, pass > 0 && settling > 0).filter(
-      ({ limit }) => !(limit.restored && ground.leavesRestoration),
+      ({ limit }) => !(limit.restored && verifier.leavesRestoration),
     );
     if (keepsYear) lastCheck = check;
     const failing = views.flatMap(({ limit, isViolated }) => (isViolated ? limit : []));
@@ -189,13 +189,13 @@ export async function verify(
   for (let pass = 0; pass < MAX_PASSES + settling; pass++) {
     await pause(context, STAGE, pass, MAX_PASSES + settling);
     const hasHeld = best !== undefined;
-    const isTight: boolean = best !== undefined && best === last && !wasTight && paidFor(ground, best).length > 0;
+    const isTight: boolean = best !== undefined && best === last && !wasTight && paidFor(verifier, best).length > 0;
     wasTight ||= isTight;
     // The plan's own AC years supersede the copies that were read from other plans.
     const limits = new Map([...known, ...(isTight ? read : raised)].filter(([, it]) => pass === 0 || !isPinned(it)));
     const grown = FIRST_MARGIN * 3 ** Math.max(0, pass - 1 - settling);
     const share = isTight ? LAST_MARGIN : Math.min(grown, Math.max(FIRST_MARGIN, study.search.margin));
-    const { schedules, ...missed } = dispatched(ground, areas, plan, limits, share, isInfeasible);
+    const { schedules, ...missed } = dispatched(verifier, areas, plan, limits, share, isInfeasible);
     if (missed.shortfall > 0 && pass > 0) {
       conflicting = new Set(missed.conflicting);
       break;
@@ -207,27 +207,27 @@ export async function verify(
       read.set(key, limit);
     }
     for (const { key } of failing) violated.add(key);
-    last = priced(ground, plan, schedules, verdict);
+    last = priced(verifier, plan, schedules, verdict);
     const { problems } = verdict;
-    isChronic =
+    isPersistent =
       missed.shortfall > 0 &&
       !isInfeasible &&
-      ground.needsStorage &&
-      !ground.leavesRestoration &&
-      problems.some((it) => it.restoredBy && it.steps.length > CHRONIC * stepsOf(study));
-    const isSound = !problems.some((it) => isNew(ground, it));
-    const holds = problems.length === 0 || (isSound && failing.every(ground.isGivenUp));
+      verifier.needsStorage &&
+      !verifier.leavesRestoration &&
+      problems.some((it) => it.restoredBy && it.steps.length > PERSISTENT * stepsOf(study));
+    const isSound = !problems.some((it) => isNew(verifier, it));
+    const holds = problems.length === 0 || (isSound && failing.every(verifier.isGivenUp));
     if (holds && (!best || totalOf(last.costs) < totalOf(best.costs))) best = last;
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
     const held = areas.heldUnder(plan);
-    const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(ground, last);
+    const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(verifier, last);
     const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
     if (!isInfeasible && isSound)
       areas.keep(plan, schedules, new Set([...failing.map(({ area }) => area), ...improvable]));
     const isDone = holds ? improvable.length === 0 : hasHeld && pass > 1 + Number(wasTight);
-    if (isDone || !isOperated || isInfeasible || isChronic) break;
+    if (isDone || !isOperated || isInfeasible || isPersistent) break;
   }
-  const outcome = { holds: best !== undefined, isInfeasible, isChronic };
-  const losses = lastCheck && !isInfeasible ? lossesNear(lastCheck, ground.around, offer) : undefined;
+  const outcome = { holds: best !== undefined, isInfeasible, isPersistent };
+  const losses = lastCheck && !isInfeasible ? lossesNear(lastCheck, verifier.baseCase, offer) : undefined;
   return { ...((best ?? last) as Checked), ...outcome, read, raised, losses, violated, conflicting };
 }

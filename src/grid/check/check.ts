@@ -51,7 +51,7 @@ export interface Check {
   readonly states: readonly State[];
 }
 
-function brokenSteps(study: GridStudy, reading: Reading): number[] {
+function violatedSteps(study: GridStudy, reading: Reading): number[] {
   const steps: number[] = [];
   const most = reading.limit + toleranceOf(reading);
   if (peakOf(magnitudesOf(reading)) < reading.limit) return steps;
@@ -110,7 +110,7 @@ export function checkPlan(
       earlier.map((intacts) => intacts[c]),
       advance,
     );
-    for (const { at, isLow, outage } of watched) if (outage === undefined) solved.state.followVoltage(at, isLow);
+    for (const { at, isLow, outage } of watched) if (outage === undefined) solved.state.monitorVoltage(at, isLow);
     const outages = solveOutages(solved.state.year, solved.state, watched, advance);
     return { ...solved, name: it.loadCase, outages, states: [solved.state, ...outages.states] };
   });
@@ -133,7 +133,7 @@ export function checkPlan(
         failed.map(() => 0),
       );
     for (const reading of state.readings.values()) {
-      const steps = brokenSteps(study, reading);
+      const steps = violatedSteps(study, reading);
       if (steps.length === 0) continue;
       const use = maximum(steps.map((t) => magnitude(reading, t))) / (reading.limit || 1);
       problems.add(reading.kind, reading.name, state, use, steps, relief.add(state, reading, steps));

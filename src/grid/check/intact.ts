@@ -6,8 +6,8 @@ import { type EarlierArea, earlierArea } from "./earlier-area.js";
 import { type Reading, State, TOLERANCE } from "./state.js";
 import type { Year } from "./year.js";
 
-/** A current that comes within this share of its limit is followed, so that a dispatch or growth can be held to it. */
-export const FOLLOWED_FROM = 0.75;
+/** A current that comes within this share of its limit is monitored, so that a dispatch or growth can be held to it. */
+export const MONITORED_FROM = 0.75;
 
 const REPORTED_STEPS = 512;
 
@@ -105,12 +105,12 @@ export function solveIntact(year: Year, earlier: readonly State[] = [], advance?
   }
   state.failed = [...failed].sort((a, b) => a - b);
   elements.forEach(({ station }, e) => {
-    if (station !== undefined || state.peakUse[e] >= FOLLOWED_FROM) state.follow(e);
+    if (station !== undefined || state.peakUse[e] >= MONITORED_FROM) state.monitor(e);
   });
   for (const i of year.live) {
     const [lowest, highest] = extremesOf(year.vm[i]);
-    if (lowest < year.minVm[i] - TOLERANCE) state.followVoltage(i, true);
-    if (highest > year.maxVm[i] + TOLERANCE) state.followVoltage(i, false);
+    if (lowest < year.minVm[i] - TOLERANCE) state.monitorVoltage(i, true);
+    if (highest > year.maxVm[i] + TOLERANCE) state.monitorVoltage(i, false);
   }
   const hours = yearHoursPerStep(study);
   return { state, lossMwh: lossMw * hours, lossCost: lossCost * hours };

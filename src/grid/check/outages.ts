@@ -3,7 +3,7 @@ import { sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
 import { extremesOf, magnitudesOf, peakStepOf, stepsAbove } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
-import { type Advance, FOLLOWED_FROM } from "./intact.js";
+import { type Advance, MONITORED_FROM } from "./intact.js";
 import { Restorer, type Separation } from "./restoration.js";
 import { RestoredVoltages } from "./restored-voltages.js";
 import { magnitude, type Reading, State, toleranceOf, type Watch } from "./state.js";
@@ -25,7 +25,7 @@ export interface OutageYears {
 }
 
 /** The intact year, its branches' highest currents, and the voltages to read in any case. */
-interface Ground {
+interface OutageInputs {
   readonly intact: State;
   readonly peaks: readonly number[];
   readonly watched: readonly Watch[];
@@ -46,8 +46,8 @@ function extremeSteps({ p, q }: Year, k: number): number[] {
   return [p[k], q[k]].flatMap((values) => extremesOf(values).map((it) => values.indexOf(it)));
 }
 
-/** Follows the elements that the outage could bring near their limits, and returns those that it loads the most. */
-function followAffected(state: State, peaks: readonly number[]): Reading[] {
+/** Monitors the elements that the outage could bring near their limits, and returns those that it loads the most. */
+function monitorAffected(state: State, peaks: readonly number[]): Reading[] {
   const { year, lodf, outage } = state;
   if (!lodf || !outage) return [];
   return [...new Set(Array.from(state.area?.branches ?? [], (k) => year.elementOf[k]))]
@@ -61,7 +61,7 @@ function followAffected(state: State, peaks: readonly number[]): Reading[] {
       const share = Math.abs(element.branches.reduce((total, k) => total + lodf[k], 0));
       const most = element.branches.reduce((total, k) => total + peaks[k], share * peaks[outage.branches[0]]);
       const limit = capacityMva(running, (unit) => state.limitOf(unit));
-      return running.length < element.branches.length || most >= FOLLOWED_FROM * limit ? [state.follow(e)] : [];
+      return running.length < element.branches.length || most >= MONITORED_FROM * limit ? [state.monitor(e)] : [];
     });
 }
 
@@ -71,10 +71,10 @@ function followAffected(state: State, peaks: readonly number[]): Reading[] {
  */
 export function solveOutages(year: Year, intact: State, watched: readonly Watch[], advance?: Advance): OutageYears {
   const unsolved = new Set(intact.failed);
-  const calm = [...Array(year.steps).keys()].find((t) => !unsolved.has(t));
-  if (!year.study.limits.outages || calm === undefined) return { states: [], radial: [], solves: 0 };
+  const solvedStep = [...Array(year.steps).keys()].find((t) => !unsolved.has(t));
+  if (!year.study.limits.outages || solvedStep === undefined) return { states: [], radial: [], solves: 0 };
   const peaks = year.p.map((_, k) => year.peakMva(k));
-  const all = year.areas.map((area) => solveArea(area, calm, { intact, peaks, watched, advance }));
+  const all = year.areas.map((area) => solveArea(area, solvedStep, { intact, peaks, watched, advance }));
   return {
     states: all
       .flatMap(({ states }) => states)
@@ -89,14 +89,14 @@ function solveOutage(
   state: State,
   area: AreaFlow,
   screen: VoltageScreen,
-  { intact, peaks, watched, advance }: Ground,
+  { intact, peaks, watched, advance }: OutageInputs,
 ): number {
   const { year } = intact;
   const { steps, study } = year;
   const [k] = state.outage?.branches ?? [];
   const current = magnitudesOf({ p: year.p[k], q: year.q[k] }).slice();
   screen.begin(area, current, peaks[k]);
-  for (const { at, isLow, outage } of watched) if (outage === state.outage?.id) state.followVoltage(at, isLow);
+  for (const { at, isLow, outage } of watched) if (outage === state.outage?.id) state.monitorVoltage(at, isLow);
   /** By step: 1 once it is solved, and 2 if it has no solution or a wide angle. */
   const outcome = new Uint8Array(steps);
   for (const t of intact.failed) outcome[t] = 1;
@@ -115,9 +115,9 @@ function solveOutage(
     }
     return outcome[t] === 2;
   };
-  const followed = followAffected(state, peaks);
+  const monitored = monitorAffected(state, peaks);
   for (const t of restored?.seeds ?? []) solve(t);
-  for (const reading of followed) {
+  for (const reading of monitored) {
     const estimates = magnitudesOf(reading).slice();
     const worst = peakStepOf(estimates);
     solve(worst);
@@ -126,10 +126,10 @@ function solveOutage(
     for (const t of restored ? near.sort((a, b) => estimates[b] - estimates[a]) : near) if (violated < ENOUGH) solve(t);
   }
   if (solve(peakStepOf(current))) {
-    let calmSteps = 0;
+    let quietSteps = 0;
     for (const t of [...current.keys()].sort((a, b) => current[b] - current[a])) {
-      calmSteps = solve(t) ? 0 : calmSteps + 1;
-      if (calmSteps >= PATIENCE) break;
+      quietSteps = solve(t) ? 0 : quietSteps + 1;
+      if (quietSteps >= PATIENCE) break;
     }
   }
   for (const t of [...extremeSteps(year, k), ...screen.tightSteps]) solve(t);
@@ -146,13 +146,13 @@ function solveOutage(
   return solves;
 }
 
-/** `calm` is a step with a solution. */
-function solveArea(area: AreaFlow, calm: number, ground: Ground): OutageYears {
-  const { intact } = ground;
+/** `solvedStep` is a step with a solution. */
+function solveArea(area: AreaFlow, solvedStep: number, inputs: OutageInputs): OutageYears {
+  const { intact } = inputs;
   const { year } = intact;
   const { flow } = area;
-  if (!area.solve(calm)) {
-    intact.failed.push(calm);
+  if (!area.solve(solvedStep)) {
+    intact.failed.push(solvedStep);
     return { states: [], radial: [], solves: 0 };
   }
   const screen = new VoltageScreen(year, area);
@@ -167,7 +167,7 @@ function solveArea(area: AreaFlow, calm: number, ground: Ground): OutageYears {
       return [];
     }
     const state = new State(year, inWhole(own), area, year.factors.lodf(inWhole(own)));
-    solves += solveOutage(state, area, screen, ground);
+    solves += solveOutage(state, area, screen, inputs);
     return [state];
   }).flat();
   const restorer = year.study.measures.switching ? new Restorer(year, area, dead.length, islands) : undefined;
@@ -175,7 +175,7 @@ function solveArea(area: AreaFlow, calm: number, ground: Ground): OutageYears {
     const steps = [...extremeSteps(year, area.branches[separation.outage.branches[0]]), ...screen.tightSteps];
     const isJudged = restorer?.restore(separation, steps, (restored, lodf, restoration) => {
       const state = new State(year, inWhole(separation.outage), restored, lodf, restoration);
-      solves += solveOutage(state, restored, screen, ground);
+      solves += solveOutage(state, restored, screen, inputs);
       states.push(state);
     });
     return isJudged ? [] : [separation.outage.id];

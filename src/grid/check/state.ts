@@ -29,7 +29,7 @@ type Place = Pick<Reading, "kind" | "element" | "at">;
 
 /** A value that stands on its limit, within rounding, keeps it. */
 export const TOLERANCE = 2e-6;
-/** After one outage, this many buses beyond their limits are followed, and the worst of each step. */
+/** After one outage, this many buses beyond their limits are monitored, and the worst of each step. */
 const MAX_BUSES = 12;
 
 export function magnitude({ p, q }: Pick<Reading, "p" | "q">, t: number): number {
@@ -72,7 +72,7 @@ export class State {
   readonly peakUse: Float64Array;
   minVm = Infinity;
   maxVm = 0;
-  private readonly followed = new Map<number, Reading & Required<Pick<Reading, "element" | "q">>>();
+  private readonly monitored = new Map<number, Reading & Required<Pick<Reading, "element" | "q">>>();
   /** By branch: its rating over its limit. */
   private readonly usePerLoading: Float64Array;
   /** By branch: whether it joins its ends. */
@@ -184,10 +184,10 @@ export class State {
     );
   }
 
-  /** Begins to follow element `e`. Its steps hold estimates until they are solved. */
-  follow(e: number): Reading {
+  /** Begins to monitor element `e`. Its steps hold estimates until they are solved. */
+  monitor(e: number): Reading {
     const element = this.year.elements[e];
-    const reading = this.followed.get(e) ?? {
+    const reading = this.monitored.get(e) ?? {
       kind: "overload" as const,
       name: element.name,
       element,
@@ -196,7 +196,7 @@ export class State {
       limit: capacityMva(this.running(element), (unit) => this.limitOf(unit)),
     };
     this.readings.set(`overload ${e}`, reading);
-    this.followed.set(e, reading);
+    this.monitored.set(e, reading);
     return reading;
   }
 
@@ -224,11 +224,11 @@ export class State {
     const { placeOf } = this.year;
     for (let n = 0; n < loadings.length; n++) {
       const e = this.readLoading(branches[n], loadings[n]);
-      if (e >= 0 && peakUse[e] > 1 + TOLERANCE && intact.peakUse[e] <= 1) this.follow(e);
+      if (e >= 0 && peakUse[e] > 1 + TOLERANCE && intact.peakUse[e] <= 1) this.monitor(e);
     }
-    if (this.followed.size === 0) return;
+    if (this.monitored.size === 0) return;
     const powers = flow.branchPowers();
-    for (const { element, p, q, limit } of this.followed.values()) {
+    for (const { element, p, q, limit } of this.monitored.values()) {
       let use = 0;
       let mw = 0;
       let mvar = 0;
@@ -282,9 +282,9 @@ export class State {
       if (room >= -TOLERANCE) continue;
       if (Math.min(intact[i][t] - minVm[i], maxVm[i] - intact[i][t]) < -TOLERANCE) continue;
       if (room < least) [worst, least] = [live[n], room];
-      if (this.voltages.length < MAX_BUSES) this.followVoltage(i, vm < minVm[i]);
+      if (this.voltages.length < MAX_BUSES) this.monitorVoltage(i, vm < minVm[i]);
     }
-    if (worst >= 0) this.worstReadings.add(this.followVoltage(buses[worst], voltages[worst] < minVm[buses[worst]]));
+    if (worst >= 0) this.worstReadings.add(this.monitorVoltage(buses[worst], voltages[worst] < minVm[buses[worst]]));
     for (const { at = 0, p, limit } of this.voltages) {
       const sign = Math.sign(limit);
       const vm = voltages[area.indexOf(at)];
@@ -292,7 +292,7 @@ export class State {
     }
   }
 
-  followVoltage(at: number, isLow: boolean): Reading {
+  monitorVoltage(at: number, isLow: boolean): Reading {
     const { study, vm, minVm, maxVm } = this.year;
     const kind = isLow ? "undervoltage" : "overvoltage";
     const known = this.readings.get(`${kind} ${at}`);

@@ -104,7 +104,7 @@ export class VoltageScreen {
         isNew = true;
         for (let t = 0; t < vm.length; t++) {
           const room = sign * (vm[t] - limit);
-          // What is broken with all in service is not held against an outage.
+          // What is violated with all in service is not held against an outage.
           if (room >= -TOLERANCE && room < reach * severity[t]) solve(t);
         }
       }

@@ -6,7 +6,7 @@ import { intolerable } from "../check/short-overloads.js";
 import { magnitude } from "../check/state.js";
 import { type Effect, LIFTED, NONE, type SlotEffects, slopeAt } from "../model/limit.js";
 import type { LimitView } from "../model/linearise.js";
-import type { Surroundings } from "../operation/surroundings.js";
+import type { BaseCase } from "../operation/base-case.js";
 import { indirectLosses, type Section } from "./indirect-losses.js";
 import type { Candidate, NetworkChange } from "./measure.js";
 
@@ -165,14 +165,14 @@ function effects(
   return isNegligible ? undefined : { series, effects: new Map(found), error };
 }
 
-function estimate({ branches, units }: CorridorMeasure, around: Surroundings): { lossCost: number; deviation: number } {
-  const { network, lossCosts } = around.year;
+function estimate({ branches, units }: CorridorMeasure, baseCase: BaseCase): { lossCost: number; deviation: number } {
+  const { network, lossCosts } = baseCase.year;
   const present = branches.map((k) => network.branches[k]);
   const [before, after] = [present, units].map((some) => bankLosses(network, some));
-  const idleCost = around.costOfMw * around.meanSquareVm(busIndex(network, present[0].to));
+  const idleCost = baseCase.costOfMw * baseCase.meanSquareVm(busIndex(network, present[0].to));
   const loadLoss = sum(branches.map((k) => lossCosts[k])) - before.idleMw * idleCost;
   const [old, next] = [present, units].map((some) => sectionOf(network, some));
-  const { mw, mvar } = around.deviationPerOhm(branches);
+  const { mw, mvar } = baseCase.deviationPerOhm(branches);
   return {
     lossCost: (after.idleMw - before.idleMw) * idleCost + loadLoss * (after.perMva2 / (before.perMva2 || 1) - 1),
     deviation: (next.r - old.r) * mw + (next.x - old.x) * mvar,
@@ -183,12 +183,12 @@ function estimate({ branches, units }: CorridorMeasure, around: Surroundings): {
 const INDIRECT_ERROR = 1.3;
 
 /** What other units save by lowering the currents, which `estimate` takes as they are. */
-function lossLeeway({ branches, units }: CorridorMeasure, around: Surroundings): number {
-  const { network } = around.year;
+function lossLeeway({ branches, units }: CorridorMeasure, baseCase: BaseCase): number {
+  const { network } = baseCase.year;
   const present = branches.map((k) => network.branches[k]);
   // A regulator holds the voltage behind it.
   if (present[0].tapChanger?.holds) return 0;
-  const { own, others } = around.once(`indirect losses ${branches[0]}`, () => indirectLosses(around, branches));
+  const { own, others } = baseCase.once(`indirect losses ${branches[0]}`, () => indirectLosses(baseCase, branches));
   const [old, next] = [present, units].map((some) => sectionOf(network, some));
   const saving = (key: keyof Section): number =>
     (old[key] - next[key]) * (others[key] + (own[key] * next.r) / (old.r || 1));

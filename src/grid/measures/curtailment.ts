@@ -29,11 +29,11 @@ function budgetAt(study: GridStudy, bus: number): number {
 }
 
 /** The cost of curtailing 1 MW in each step: the compensation, less the losses that it avoids. */
-function stepCosts({ study, around, marginal = around }: Setting, bus: number): (t: number) => number {
+function stepCosts({ study, baseCase, marginal = baseCase }: Setting, bus: number): (t: number) => number {
   const compensation = (study.measures.curtailment?.costPerMwh ?? 0) * yearHoursPerStep(study);
   const lossFactor = marginal.lossFactor(bus);
   // Nothing is curtailed for the losses alone.
-  return (t) => Math.max(1e-3 * Math.abs(around.stepCost[t]), compensation - around.stepCost[t] * lossFactor[t]);
+  return (t) => Math.max(1e-3 * Math.abs(baseCase.stepCost[t]), compensation - baseCase.stepCost[t] * lossFactor[t]);
 }
 
 /** The gain at which the sizes of `items`, the best first, fill `budget`. It is found by quickselect. */
@@ -61,11 +61,11 @@ function marginalGain(
 const operation: Operation<CurtailmentMeasure> = {
   standing: true,
   reach: ({ bus }, study) => ({ up: 0, down: plantAt(study, bus).peakMw, mvar: 0 }),
-  lossSaving({ study, around }) {
+  lossSaving({ study, baseCase }) {
     const compensation = (study.measures.curtailment?.costPerMwh ?? Infinity) * yearHoursPerStep(study);
-    const { stepCost } = around;
+    const { stepCost } = baseCase;
     const gainAt = (bus: number): number => {
-      const lossFactor = around.lossFactor(bus);
+      const lossFactor = baseCase.lossFactor(bus);
       let gain = -Infinity;
       for (let t = 0; t < lossFactor.length; t++)
         if (lossFactor[t] * stepCost[t] > gain) gain = lossFactor[t] * stepCost[t];

@@ -1,6 +1,6 @@
 import { busIndex } from "../../network/bus-index.js";
 import { sum } from "../../numerics/vectors.js";
-import type { Surroundings } from "../operation/surroundings.js";
+import type { BaseCase } from "../operation/base-case.js";
 
 /** The impedance of parallel units and their susceptance, in p.u. on 1 MVA. */
 export type Section = Record<"r" | "x" | "b", number>;
@@ -9,7 +9,7 @@ export type Section = Record<"r" | "x" | "b", number>;
 const LEAST_SHARE = 0.005;
 
 /** By branch: the indices of its ends, and its resistance in p.u. on 1 MVA. */
-function branchesOf({ year: { network } }: Surroundings): { from: number; to: number; r: number }[] {
+function branchesOf({ year: { network } }: BaseCase): { from: number; to: number; r: number }[] {
   return network.branches.map((it) => {
     const [from, to] = [it.from, it.to].map((bus) => busIndex(network, bus));
     return { from, to, r: it.rOhm / (network.buses[to].kv || 1) ** 2 };
@@ -22,10 +22,10 @@ function branchesOf({ year: { network } }: Surroundings): { from: number; to: nu
  * constant power, so their currents follow it, all the way to the source. The susceptance injects Mvar at both ends.
  * The losses of the corridor itself are given apart.
  */
-export function indirectLosses(around: Surroundings, corridor: readonly number[]): Record<"own" | "others", Section> {
-  const { year, samples, stepCost } = around;
+export function indirectLosses(baseCase: BaseCase, corridor: readonly number[]): Record<"own" | "others", Section> {
+  const { year, samples, stepCost } = baseCase;
   const { factors, p, q, steps } = year;
-  const branches = around.once("branch ends", () => branchesOf(around));
+  const branches = baseCase.once("branch ends", () => branchesOf(baseCase));
   const shares = new Float64Array(year.network.buses.length);
   const { from, to } = branches[corridor[0]];
   for (const i of year.areaOfBus[to].buses) for (const k of corridor) shares[i] += factors.ptdf(i)[k];

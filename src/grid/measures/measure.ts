@@ -3,9 +3,9 @@ import type { Check } from "../check/check.js";
 import type { Costs } from "../costs.js";
 import type { Limit, SlotEffects } from "../model/limit.js";
 import type { LimitView } from "../model/linearise.js";
+import type { BaseCase } from "../operation/base-case.js";
 import type { DispatchProblem } from "../operation/problem.js";
 import type { Range } from "../operation/storage-dispatch.js";
-import type { Surroundings } from "../operation/surroundings.js";
 import type { GridStudy } from "../study.js";
 
 /** What every measure has. Measures are plain data. */
@@ -46,9 +46,9 @@ export interface NetworkChange<M> {
   /** The share of the change in losses that the lower bound allows for as its error. */
   readonly lossError: number;
   /** The yearly cost of losses that a measure may save beyond that, which the lower bound also allows for. */
-  lossLeeway?(measure: M, around: Surroundings): number;
+  lossLeeway?(measure: M, baseCase: BaseCase): number;
   /** Its change in the yearly cost of losses and in the mean voltage deviation. */
-  estimate(measure: M, around: Surroundings): { lossCost: number; deviation: number };
+  estimate(measure: M, baseCase: BaseCase): { lossCost: number; deviation: number };
 }
 
 /** Lagrange multipliers at one bus: the cost of injecting 1 MW or 1 Mvar in each of the ascending `steps`. */
@@ -67,9 +67,9 @@ export interface NodalPrices {
 /** What an operated measure is dispatched against. */
 export interface Setting {
   readonly study: GridStudy;
-  readonly around: Surroundings;
-  /** The year whose marginal losses curtailment avoids, if that is not `around`. */
-  readonly marginal?: Surroundings;
+  readonly baseCase: BaseCase;
+  /** The year whose marginal losses curtailment avoids, if that is not `baseCase`. */
+  readonly marginal?: BaseCase;
   /** The power at its bus that the limits leave, whatever other measures do. */
   readonly range?: Range;
   /** Relax what is not convex, so that a cost is a lower bound. */
@@ -130,7 +130,7 @@ export interface MeasureKind<M, D extends Description = Description> {
   readonly title: string;
   /** The field of a plan that lists this kind alone, beside `measures`. */
   readonly listedIn?: "upgrades" | "storage";
-  candidates(study: GridStudy, bare: Diagnosis): M[];
+  candidates(study: GridStudy, baseCheck: Diagnosis): M[];
   isOffered(study: GridStudy): boolean;
   /** A study that does not offer this kind, with typical terms for it. Undefined if it could not relieve `violated`. */
   assume(study: GridStudy, violated: readonly Limit[]): { study: GridStudy; assumption: string } | undefined;

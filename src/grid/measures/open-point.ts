@@ -4,7 +4,7 @@ import { switched, type Tie, tiesOf } from "../../network/restoration.js";
 import type { Year } from "../check/year.js";
 import { type Effect, NONE, type SlotEffects, slopeAt } from "../model/limit.js";
 import type { LimitView } from "../model/linearise.js";
-import type { Surroundings } from "../operation/surroundings.js";
+import type { BaseCase } from "../operation/base-case.js";
 import type { Candidate, MeasureKind, NetworkDraft } from "./measure.js";
 
 export interface OpenPointMeasure extends Candidate {
@@ -93,8 +93,8 @@ function effects(
 }
 
 /** Σ R (f + x PTDF)² − R f² over the ring, where x is the flow that the link takes over. */
-function estimate({ close, open }: OpenPointMeasure, around: Surroundings): { lossCost: number; deviation: number } {
-  const { year, samples } = around;
+function estimate({ close, open }: OpenPointMeasure, baseCase: BaseCase): { lossCost: number; deviation: number } {
+  const { year, samples } = baseCase;
   const { ptdf, r } = ringOf(year, close);
   const members = [...ptdf.keys()].filter((k) => Math.abs(ptdf[k]) > 1e-3);
   let lossCost = 0;

@@ -30,8 +30,8 @@ const VOLTAGE_GAIN = 0.03;
 const operation: Operation<ReactiveMeasure> = {
   standing: true,
   reach: ({ bus }, study) => ({ up: 0, down: 0, mvar: reactiveRatio(study) * plantAt(study, bus).peakMw }),
-  lossSaving: ({ study, around }) =>
-    reactiveRatio(study) > 0 ? around.reactiveLossCost() + VOLTAGE_GAIN * Math.abs(sum(around.year.lossCosts)) : 0,
+  lossSaving: ({ study, baseCase }) =>
+    reactiveRatio(study) > 0 ? baseCase.reactiveLossCost() + VOLTAGE_GAIN * Math.abs(sum(baseCase.year.lossCosts)) : 0,
   value({ bus }, { study }, { steps, mvar }) {
     const [plant, ratio] = [plantAt(study, bus), reactiveRatio(study)];
     let value = 0;
@@ -43,7 +43,7 @@ const operation: Operation<ReactiveMeasure> = {
   },
   /** |Mvar| ≤ tan φ × (available − curtailed). A Mvar costs the mean loss over its range, so it is used only for a limit. */
   addTo(problem, measures) {
-    const { study, around, levelled, forCuts } = problem.settingOf(measures[0]);
+    const { study, baseCase, levelled, forCuts } = problem.settingOf(measures[0]);
     const ratio = reactiveRatio(study);
     const ranked = new Map<Limit, ReactiveMeasure[]>();
     const rank = (limit: Limit): ReactiveMeasure[] => {
@@ -65,8 +65,8 @@ const operation: Operation<ReactiveMeasure> = {
         const room = reactiveRoom(ratio, plant, t, direction) * (1 - 1e-6);
         const upper = Math.min(room * plant.mw[t], most);
         if (upper < 1e-6 || added.size === added.add(direction * (bus + 1)).size) return upper;
-        const perMvar = 1e-4 + around.resistance(bus) * ratio * plant.peakMw;
-        const cost = Math.max(1e-3, Math.abs(around.stepCost[t])) * perMvar;
+        const perMvar = 1e-4 + baseCase.resistance(bus) * ratio * plant.peakMw;
+        const cost = Math.max(1e-3, Math.abs(baseCase.stepCost[t])) * perMvar;
         const column = problem.inject(measure, t, { upper, cost }, 0, direction);
         const lost = problem.lostOutput.get(t)?.get(bus);
         if (lost === undefined) return upper;

@@ -36,11 +36,11 @@ const IDLE = { operating: 0, losses: 0, squares: 0, deviation: 0, absorbed: 0, e
 function networkEffects(
   mw: Float64Array,
   { bus, powerMw }: SitedBattery,
-  { around }: Setting,
+  { baseCase }: Setting,
 ): Pick<Figures, "losses" | "squares" | "deviation" | "absorbed"> {
-  const { stepCost } = around;
-  const [lossFactor, deviationPerMw] = [around.lossFactor(bus), around.deviationPerMw(bus)];
-  const supply = around.supply(bus).mw;
+  const { stepCost } = baseCase;
+  const [lossFactor, deviationPerMw] = [baseCase.lossFactor(bus), baseCase.deviationPerMw(bus)];
+  const supply = baseCase.supply(bus).mw;
   let losses = 0;
   let squares = 0;
   let deviation = 0;
@@ -77,13 +77,13 @@ function staysWithin(levels: Int8Array, powerMw: number, { least, most }: Range)
 }
 
 function solveFigures(battery: SitedBattery, setting: Setting): Figures | undefined {
-  const { study, around, range } = setting;
+  const { study, baseCase, range } = setting;
   if (pricesAt(setting, battery.bus).isIdle && (range?.duty ?? 0) <= 0)
     return { ...IDLE, isConvex: true, appraisals: new Map() };
   const problem = problemAt(battery, setting);
   const operating = storageDispatch.solve(problem) / battery.powerMw;
   if (operating === Infinity) return undefined;
-  const [mw, stored] = around.once("scratch", () => [0, 1].map((more) => new Float64Array(problem.end + more)));
+  const [mw, stored] = baseCase.once("scratch", () => [0, 1].map((more) => new Float64Array(problem.end + more)));
   storageDispatch.trace(problem, mw, stored);
   const effects = networkEffects(mw, battery, setting);
   return {
@@ -97,25 +97,25 @@ function solveFigures(battery: SitedBattery, setting: Setting): Figures | undefi
 }
 
 /** Without a range the schedule depends only on the battery's hours. It is also optimal in any range that it keeps. */
-function figuresOf(battery: SitedBattery, { study, around, range }: Setting): Figures | undefined {
+function figuresOf(battery: SitedBattery, { study, baseCase, range }: Setting): Figures | undefined {
   const { bus, powerMw, energyMwh } = battery;
   const key = `figures ${bus} ${energyMwh / powerMw}`;
-  const free = around.once(key, () => solveFigures(battery, { study, around }));
+  const free = baseCase.once(key, () => solveFigures(battery, { study, baseCase }));
   if (!range) return free;
-  return around.once(`${key} ${powerMw} ${range.id}`, () =>
-    free?.levels && staysWithin(free.levels, powerMw, range) ? free : solveFigures(battery, { study, around, range }),
+  return baseCase.once(`${key} ${powerMw} ${range.id}`, () =>
+    free?.levels && staysWithin(free.levels, powerMw, range) ? free : solveFigures(battery, { study, baseCase, range }),
   );
 }
 
 function appraisalOf(battery: SitedBattery, setting: Setting, figures: Figures): Appraisal {
-  const { study, around } = setting;
+  const { study, baseCase } = setting;
   const { bus, powerMw, energyMwh } = battery;
   const costAt = (mw: number): number => {
     const throughput = { earned: mw * figures.earned, moved: mw * figures.moved, discharged: mw * figures.discharged };
     return totalOf(batteryAccount(study, battery, throughput).costs);
   };
   return {
-    cost: costAt(powerMw) + powerMw * (figures.losses + powerMw * figures.squares * around.resistance(bus)),
+    cost: costAt(powerMw) + powerMw * (figures.losses + powerMw * figures.squares * baseCase.resistance(bus)),
     floor: costAt(0) + wearTangent(setting).offset * energyMwh + powerMw * figures.operating,
     operating: powerMw * figures.operating,
     deviation: powerMw * figures.deviation,

@@ -46,9 +46,15 @@ function alone(measure: StorageMeasure, setting: Setting): StandAlone | undefine
     const cost = storageDispatch.solve({ ...problem, boundary: { mwh } });
     if (cost === Infinity) continue;
     storageDispatch.trace(problem, mw, state);
-    const { study, around, levelled } = setting;
+    const { study, baseCase, levelled } = setting;
     if (levelled)
-      level({ mw, state }, problem, study.pricePerMwh, around.lossFactor(measure.bus), around.resistance(measure.bus));
+      level(
+        { mw, state },
+        problem,
+        study.pricePerMwh,
+        baseCase.lossFactor(measure.bus),
+        baseCase.resistance(measure.bus),
+      );
     return { mw, state, cost };
   }
   return undefined;
@@ -57,7 +63,7 @@ function alone(measure: StorageMeasure, setting: Setting): StandAlone | undefine
 function solveAt(measure: StorageMeasure, setting: Setting, prices: NodalPrices): { perMw: number; isConvex: boolean } {
   const { steps, mw, mvar, withCosts } = prices;
   const problem = problemAt(measure, setting);
-  const [buy, sell] = setting.around.once("shadow prices", () => [0, 1].map(() => new Float64Array(problem.end)));
+  const [buy, sell] = setting.baseCase.once("shadow prices", () => [0, 1].map(() => new Float64Array(problem.end)));
   const [first, end] = withCosts ? [0, problem.end] : [steps[0], steps[steps.length - 1] + 1];
   for (const [to, from] of [
     [buy, problem.buy],
@@ -83,12 +89,12 @@ function solveAt(measure: StorageMeasure, setting: Setting, prices: NodalPrices)
 }
 
 function value(measure: StorageMeasure, setting: Setting, prices: NodalPrices): number {
-  const { study, around, range, relaxed } = setting;
+  const { study, baseCase, range, relaxed } = setting;
   const { bus, powerMw, energyMwh } = measure;
   const key = `value ${bus} ${prices.id} ${reactiveRatio(study)} ${range ? `${range.id} ${powerMw}` : ""} ${energyMwh / powerMw}`;
-  const exact = around.once(key, () => solveAt(measure, { ...setting, relaxed: false }, prices));
+  const exact = baseCase.once(key, () => solveAt(measure, { ...setting, relaxed: false }, prices));
   const { perMw } =
-    relaxed && !exact.isConvex ? around.once(`relaxed ${key}`, () => solveAt(measure, setting, prices)) : exact;
+    relaxed && !exact.isConvex ? baseCase.once(`relaxed ${key}`, () => solveAt(measure, setting, prices)) : exact;
   return perMw * powerMw;
 }
 
@@ -150,7 +156,7 @@ function addBattery(problem: DispatchProblem, measure: StorageMeasure): void {
     lp.endRow(carried, carried);
     if (ratio === 0 || !rows.has(t)) return;
     const cost =
-      Math.abs(setting.around.stepCost[t]) * (1e-4 + setting.around.resistance(measure.bus) * ratio * powerMw);
+      Math.abs(setting.baseCase.stepCost[t]) * (1e-4 + setting.baseCase.resistance(measure.bus) * ratio * powerMw);
     const reactive = [1, -1].map((way): [number, number] => [
       problem.inject(measure, t, { upper: Infinity, cost }, 0, way),
       1,

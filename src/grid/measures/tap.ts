@@ -7,7 +7,7 @@ import { sum } from "../../numerics/vectors.js";
 import type { AreaFlow } from "../check/area-flow.js";
 import { type Effect, NONE, type SlotEffects } from "../model/limit.js";
 import type { LimitView } from "../model/linearise.js";
-import type { Surroundings } from "../operation/surroundings.js";
+import type { BaseCase } from "../operation/base-case.js";
 import type { GridStudy, Station } from "../study.js";
 import type { Candidate, MeasureKind } from "./measure.js";
 
@@ -137,11 +137,11 @@ function effects(view: LimitView, candidates: readonly TapMeasure[]): SlotEffect
 
 function estimate(
   { station, branches, bus, setting }: TapMeasure,
-  around: Surroundings,
+  baseCase: BaseCase,
 ): { lossCost: number; deviation: number } {
-  const { year, samples } = around;
+  const { year, samples } = baseCase;
   const { pricePerMwh } = year.study;
-  const sampled = around.once(`tap ${station}`, () => {
+  const sampled = baseCase.once(`tap ${station}`, () => {
     const area = year.areaOfBus[bus].resting(year.areaOfBus[bus].network);
     const read = (): { vm: Float64Array; mw: number } => ({ vm: area.flow.vm().slice(), mw: area.flow.lossMw() });
     return samples.flatMap((t) => {

@@ -2,7 +2,7 @@ import { groupBy } from "../../core/group-by.js";
 import { busIndex } from "../../network/bus-index.js";
 import { clamp, maximum } from "../../numerics/vectors.js";
 import type { Check } from "../check/check.js";
-import { FOLLOWED_FROM } from "../check/intact.js";
+import { MONITORED_FROM } from "../check/intact.js";
 import { magnitude, type Reading, type State, toleranceOf, worstStep } from "../check/state.js";
 import type { Year } from "../check/year.js";
 import { kindOf, type Measure, slotOf } from "../measures/kinds.js";
@@ -80,7 +80,7 @@ function extremeVoltages(intact: State, watchesNear: (bus: number) => boolean): 
       let isKept = beyond > -VOLTAGE_REACH && (beyond > 0 || watchesNear(i)) && isExtreme(i, vm.indexOf(worst));
       for (let t = 0; beyond > 0 && t < vm.length && !isKept; t++)
         isKept = sign * (vm[t] - limit) > 0 && isExtreme(i, t);
-      return (isKept && intact.followVoltage(i, sign < 0)) || [];
+      return (isKept && intact.monitorVoltage(i, sign < 0)) || [];
     });
   });
 }
@@ -106,7 +106,7 @@ function picksOf({ states }: Check, known: ReadonlyMap<string, Limit>): Pick[] {
     if (kind.endsWith("voltage")) return extremes.has(`${kind} ${at}`) || state.worstReadings.has(reading);
     const station = state.year.study.stations[element?.station ?? -1];
     const batteryMw = maximum([0, ...(station?.batteries ?? []).map(({ powerMw }) => powerMw)]);
-    return !q || excess + batteryMw >= (FOLLOWED_FROM - 1) * limit;
+    return !q || excess + batteryMw >= (MONITORED_FROM - 1) * limit;
   };
   const all = states.flatMap((state) =>
     [...state.readings.values()].flatMap((it) => (it.q ? [1, -1] : [1]).map((way) => pickOf(state, it, way))),

@@ -3,12 +3,12 @@ import type { Check } from "../check/check.js";
 import { solveIntact } from "../check/intact.js";
 import { Year } from "../check/year.js";
 import { type Measure, type Plan, slotOf } from "../measures/kinds.js";
-import { Surroundings } from "../operation/surroundings.js";
+import { BaseCase } from "../operation/base-case.js";
 
 /** What measures do to the losses near one plan. Estimates from the network without measures count a saving twice. */
 export interface LossesNear {
   /** The plan's own year, for the marginal loss factors. */
-  readonly around: Surroundings;
+  readonly baseCase: BaseCase;
   /** The change in the yearly cost of losses, given its `estimate` for the network without measures. */
   costOf(measure: Measure, estimate: number): number;
 }
@@ -17,7 +17,7 @@ export interface LossesNear {
 const MAX_WORK = 30_000;
 
 /** Σ price × I² of the line that has branch `k`. */
-function heatOf({ year, stepCost }: Surroundings, k: number): number {
+function heatOf({ year, stepCost }: BaseCase, k: number): number {
   const branches = year.elements[year.elementOf[k]]?.branches ?? [k];
   let total = 0;
   for (let t = 0; t < stepCost.length; t++) {
@@ -32,7 +32,7 @@ function heatOf({ year, stepCost }: Surroundings, k: number): number {
 }
 
 /** The cost of losses under any plan, by AC power flow in the sampled steps of a year and with its schedules. */
-function sampledLosses({ year: { study, schedules }, samples }: Surroundings): (plan: Plan) => number {
+function sampledLosses({ year: { study, schedules }, samples }: BaseCase): (plan: Plan) => number {
   const pick = (values: Float64Array): Float64Array => Float64Array.from(samples, (t) => values[t]);
   const sample = {
     ...study,
@@ -48,13 +48,13 @@ function sampledLosses({ year: { study, schedules }, samples }: Surroundings): (
 }
 
 /** A line's estimate is scaled to the currents of the checked year. Each tap setting and open point is solved in its plan. */
-export function lossesNear(check: Check, bare: Surroundings, offer: readonly Measure[]): LossesNear {
-  const around = new Surroundings(check);
-  const { plan, network } = around.year;
+export function lossesNear(check: Check, baseCheck: BaseCase, offer: readonly Measure[]): LossesNear {
+  const baseCase = new BaseCase(check);
+  const { plan, network } = baseCase.year;
   const settings = offer.filter((it) => it.kind === "tap" || it.kind === "openPoint");
   const solved = new Map<string, number>();
   if (settings.length > 0 && settings.length * network.buses.length <= MAX_WORK) {
-    const lossesOf = sampledLosses(around);
+    const lossesOf = sampledLosses(baseCase);
     const scale = check.verdict.lossCost / lossesOf(plan);
     for (const [slot, some] of groupBy(settings, slotOf)) {
       const others = plan.filter((it) => slotOf(it) !== slot);
@@ -62,12 +62,14 @@ export function lossesNear(check: Check, bare: Surroundings, offer: readonly Mea
       for (const it of some) solved.set(it.id, scale * (lossesOf([...others, it]) - without));
     }
   }
-  const heat = (of: Surroundings, k: number): number => of.once(`heat ${k}`, () => heatOf(of, k));
+  const heat = (of: BaseCase, k: number): number => of.once(`heat ${k}`, () => heatOf(of, k));
   return {
-    around,
+    baseCase,
     costOf(it, estimate) {
       const cost =
-        it.kind === "line" ? (estimate * heat(around, it.branches[0])) / heat(bare, it.branches[0]) : solved.get(it.id);
+        it.kind === "line"
+          ? (estimate * heat(baseCase, it.branches[0])) / heat(baseCheck, it.branches[0])
+          : solved.get(it.id);
       return cost !== undefined && Number.isFinite(cost) ? cost : estimate;
     },
   };

@@ -3,9 +3,9 @@ import { maximum, minimum, sum, tabulate } from "../../numerics/vectors.js";
 import { totalOf } from "../costs.js";
 import { kindOf, type Measure, type Plan, planKey, slotOf } from "../measures/kinds.js";
 import type { Appraisal, NodalPrices, Setting } from "../measures/measure.js";
+import type { BaseCase } from "../operation/base-case.js";
 import { affects, type Loaded, operationOf, reachOf } from "../operation/dispatch.js";
 import type { Range } from "../operation/storage-dispatch.js";
-import type { Surroundings } from "../operation/surroundings.js";
 import type { GridStudy } from "../study.js";
 import { type Multipliers, WeightedLimits } from "./cuts.js";
 import { feedersOf } from "./feeder-zones.js";
@@ -17,7 +17,7 @@ import { chosenIn, largestOperated, Reach, rangeOf, type Zone, zonesAround } fro
 /** What a master problem is built from. */
 export interface Basis {
   readonly study: GridStudy;
-  readonly around: Surroundings;
+  readonly baseCase: BaseCase;
   readonly offer: readonly Measure[];
   readonly limits: readonly Limit[];
   /** Build the relaxation whose optimum is the lower bound. */
@@ -123,8 +123,8 @@ export class Master {
   }
 
   settingOf(range?: Range): Setting {
-    const { study, around, relaxed } = this.basis;
-    return { study, around, relaxed, range, forCuts: true, marginal: this.basis.losses?.around };
+    const { study, baseCase, relaxed } = this.basis;
+    return { study, baseCase, relaxed, range, forCuts: true, marginal: this.basis.losses?.baseCase };
   }
 
   /** The limits that can restrict `largest`, with its site's `own` slots alone. Every other takes off the most that it can. */
@@ -145,7 +145,7 @@ export class Master {
 
   /** Every combination of a site's measures, less those whose battery cannot keep its range. The first builds nothing. */
   private optionsOf(measures: readonly Measure[]): Option[] {
-    const { study, around, relaxed } = this.basis;
+    const { study, baseCase, relaxed } = this.basis;
     let changes: Option[] = [{ measures: [], cost: 0, deviation: 0 }];
     for (const slot of groupBy(
       measures.filter((it) => kindOf(it).network),
@@ -153,12 +153,12 @@ export class Master {
     ).values()) {
       const singles = slot.map((it) => {
         const { network, account } = kindOf(it);
-        const { lossCost, deviation } = around.once(`estimate ${it.id}`, () => network?.estimate(it, around)) ?? {
+        const { lossCost, deviation } = baseCase.once(`estimate ${it.id}`, () => network?.estimate(it, baseCase)) ?? {
           lossCost: 0,
           deviation: 0,
         };
         const allowance =
-          relaxed && network ? network.lossError * Math.abs(lossCost) + (network.lossLeeway?.(it, around) ?? 0) : 0;
+          relaxed && network ? network.lossError * Math.abs(lossCost) + (network.lossLeeway?.(it, baseCase) ?? 0) : 0;
         const losses = (this.basis.losses?.costOf(it, lossCost) ?? lossCost) - allowance;
         return { it, cost: totalOf(account(it, study).costs) + losses, deviation };
       });
@@ -319,14 +319,14 @@ export class Master {
       deviation: column(({ deviation }) => deviation),
       absorbed: column(({ operated }) => operated?.appraisal.absorbed ?? 0),
       byChange: [...groupBy(options.keys(), changesOf).values()],
-      traits: this.basis.around.traits(options[options.length - 1].measures[0]?.bus ?? 0),
+      traits: this.basis.baseCase.traits(options[options.length - 1].measures[0]?.bus ?? 0),
     };
     return this.tables[s];
   }
 
   /** The problem as plain data. Sites at which nothing pays or helps, and cuts that always hold, are left out. */
   model(): SearchModel {
-    const { around } = this.basis;
+    const { baseCase } = this.basis;
     const cuts = this.cuts.filter((cut) => this.extentOf(cut)[1] > 0);
     const helping = new Set(
       cuts.flatMap(({ values }) => [...values].flatMap(([s, all]) => (minimum(all) < 0 ? s : []))),
@@ -363,7 +363,7 @@ export class Master {
     });
     const largest = [0, 1, 2].map((n) => maximum(sites.map(({ traits }) => traits[n])) || 1);
     const scaled = sites.map((it): Site => ({ ...it, traits: it.traits.map((trait, n) => trait / largest[n]) }));
-    return { sites: scaled, requirements, deviation: around.meanDeviation };
+    return { sites: scaled, requirements, deviation: baseCase.meanDeviation };
   }
 
   /** The option at each of the master's sites, for a selection in `model`. */

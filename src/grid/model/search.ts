@@ -202,7 +202,7 @@ export class Decomposition {
    */
   async converge(
     solve: (model: SearchModel, region?: TrustRegion) => Promise<Found>,
-    isLate: () => boolean,
+    mustStop: () => boolean,
     { most = MAX_ITERATIONS, isEnough, incumbent }: Convergence = {},
   ): Promise<Proposal> {
     const { master } = this;
@@ -225,7 +225,7 @@ export class Decomposition {
       // The model is read anew after the first plan, so that one need not be refined.
       const isDone =
         isProven || isOutdone || (isLocal && !incumbent) || isEnough?.(best?.found.cost ?? Infinity, found);
-      if (isCut && !isDone && iteration < most && !isLate()) continue;
+      if (isCut && !isDone && iteration < most && !mustStop()) continue;
       // A plan that is still cut off has its violation counted, so that nobody takes it for feasible.
       return best ?? { plan, found: { ...found, violation: isCut ? 1 : 0 }, isUnfinished: isCut };
     }

@@ -116,15 +116,15 @@ function pricesWith(study: GridStudy, worth: Float64Array, wearPerMwh: number): 
  * Wear is convex in the cycles, so any tangent bounds it from below: `perMwh` for each MWh drawn, plus `offset` for each
  * MWh of size. The tangent is taken at the cycles of a battery of four hours that trades freely.
  */
-export function wearTangent({ study, around }: Setting): { perMwh: number; offset: number } {
-  return around.once("wear", () => {
+export function wearTangent({ study, baseCase }: Setting): { perMwh: number; offset: number } {
+  return baseCase.once("wear", () => {
     const [mw, stored] = [new Float64Array(stepsOf(study)), new Float64Array(stepsOf(study) + 1)];
     let tangent = { perMwh: 0, offset: 0 };
     for (let pass = 0; pass < 2; pass++) {
       const problem = problemOf(
         study,
         { powerMw: 1, energyMwh: 4 },
-        pricesWith(study, around.stepCost, tangent.perMwh),
+        pricesWith(study, baseCase.stepCost, tangent.perMwh),
       );
       storageDispatch.solve(problem);
       storageDispatch.trace(problem, mw, stored);
@@ -140,10 +140,10 @@ export function wearTangent({ study, around }: Setting): { perMwh: number; offse
 
 /** What a MW costs and earns at a bus in each step: the energy price, marginal losses, wear and forgone ancillary revenue. */
 export function pricesAt(setting: Setting, bus: number): Prices {
-  const { study, around } = setting;
-  return around.once(`prices ${bus}`, () => {
-    const lossFactor = around.lossFactor(bus);
-    const worth = around.stepCost.slice();
+  const { study, baseCase } = setting;
+  return baseCase.once(`prices ${bus}`, () => {
+    const lossFactor = baseCase.lossFactor(bus);
+    const worth = baseCase.stepCost.slice();
     for (let t = 0; t < worth.length; t++) worth[t] *= 1 - lossFactor[t];
     return pricesWith(study, worth, wearTangent(setting).perMwh);
   });

@@ -8,7 +8,7 @@ import type { BlockSolver } from "./block-solver.js";
 import { affects, dispatch, type Loaded, operationOf, reachOf } from "./dispatch.js";
 
 /** A plan's operated and standing measures, with what they are dispatched against. */
-export interface Operating extends Pick<Setting, "study" | "around"> {
+export interface Operating extends Pick<Setting, "study" | "baseCase"> {
   readonly measures: readonly Measure[];
   readonly solver: BlockSolver;
 }
@@ -20,7 +20,7 @@ interface PlanZone {
 }
 
 /** The zones of one plan. Each measure's range allows only for what the plan's other measures can take off. */
-function zonesOf({ study, around, measures }: Operating, all: readonly Loaded[]): PlanZone[] {
+function zonesOf({ study, baseCase, measures }: Operating, all: readonly Loaded[]): PlanZone[] {
   const operated = measures.filter((it) => kindOf(it).operation);
   const reach = ({ limit }: Loaded, way: "relief" | "harm", some = operated): number =>
     sum(some.map((it) => (affects(limit, it) ? reachOf(limit, it, { study })[way] : 0)));
@@ -42,7 +42,7 @@ function zonesOf({ study, around, measures }: Operating, all: readonly Loaded[])
       ] as const;
     });
     const rangeBy = new Map(ranges);
-    return { loaded, operated: zone.operated, settingOf: (it) => ({ study, around, range: rangeBy.get(it) }) };
+    return { loaded, operated: zone.operated, settingOf: (it) => ({ study, baseCase, range: rangeBy.get(it) }) };
   });
 }
 

@@ -15,7 +15,7 @@ export const STOP: Action = { site: -1, option: 0, cover: undefined };
 const LEVELS = 20;
 
 /**
- * Builds a plan from the bare network, one zone after another. The state names the violation in hand and how much is
+ * Builds a plan from the network without measures, one zone after another. The state names the violation in hand and how much is
  * left of each in the zone, and the actions are the measures at all the sites that bear on it. Once none is left, any
  * of the zone's sites may be changed, or the agent stops there.
  */
@@ -40,7 +40,7 @@ export class Environment {
   private readonly softPlaces: readonly (readonly number[])[];
   private readonly actionsFor: Action[][];
   private readonly finalActions: Action[][];
-  private readonly bare: number[];
+  private readonly emptyPlan: number[];
   private readonly givenUp: Uint8Array;
   private finalSteps = 0;
 
@@ -51,7 +51,7 @@ export class Environment {
   ) {
     const { sites, requirements } = model;
     this.evaluator = new Evaluator(model);
-    this.bare = [...this.evaluator.plan];
+    this.emptyPlan = [...this.evaluator.plan];
     this.givenUp = new Uint8Array(requirements.length);
     this.zones = componentsOf(model);
     this.hard = this.zones.map(({ rows }) => rows.filter((r) => !requirements[r].soft));
@@ -88,7 +88,7 @@ export class Environment {
   }
 
   reset(): void {
-    this.evaluator.load(this.bare);
+    this.evaluator.load(this.emptyPlan);
     this.givenUp.fill(0);
   }
 

@@ -15,7 +15,7 @@ import { type GridStudy, loadCasesOf, stepHours, stepsOf } from "./study.js";
 const HOURS_AROUND = 60;
 
 /** The limits in any year, drawn through two AC years of the network without measures, along the growth. */
-export class Outlook {
+export class GrowthProjection {
   readonly grows: boolean;
   private readonly otherYear: number;
   private readonly changes = new Map<Limit, { p: Float32Array; q?: Float32Array }>();
@@ -49,12 +49,12 @@ export class Outlook {
   private changeOf(limit: Limit): { p: Float32Array; q?: Float32Array } {
     const known = this.changes.get(limit);
     if (known) return known;
-    const { study, bare } = this.planner;
+    const { study, baseCheck } = this.planner;
     this.others ??= loadCasesOf({ ...study, years: this.otherYear }).map(
       (it) => solveIntact(new Year(it, [], [])).state.year,
     );
     const n = Number(limit.key.endsWith("high-generation"));
-    const [then, now] = [this.others[n], bare.intacts[n].year];
+    const [then, now] = [this.others[n], baseCheck.intacts[n].year];
     const { of, weights } = limit.trend;
     const difference = (key: "p" | "q" | "vm", scale: number): Float32Array => {
       const total = new Float32Array(now.steps);
@@ -134,6 +134,6 @@ export class Outlook {
     }
     const study = this.studies.get(year) ?? { ...planner.study, years: year };
     this.studies.set(year, study);
-    return canHold({ study, around: planner.around, solver: planner.solver, measures }, loaded);
+    return canHold({ study, baseCase: planner.baseCase, solver: planner.solver, measures }, loaded);
   }
 }

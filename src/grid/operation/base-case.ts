@@ -11,7 +11,7 @@ import { grownSeries, yearHoursPerStep } from "../study.js";
 const SAMPLES = 90;
 
 /** What the network without measures says about losses and voltages at each bus. Each figure is computed once. */
-export class Surroundings {
+export class BaseCase {
   readonly year: Year;
   readonly samples: readonly number[];
   /** The cost of 1 MW in each step, scaled to a year, and in all of them. */
@@ -123,7 +123,7 @@ export class Surroundings {
     return this.once(`supply ${bus}`, () => this.findSupply(bus));
   }
 
-  private findSupply(bus: number, mw = new Float32Array(this.year.steps)): ReturnType<Surroundings["supply"]> {
+  private findSupply(bus: number, mw = new Float32Array(this.year.steps)): ReturnType<BaseCase["supply"]> {
     const { network, factors, p, steps } = this.year;
     const { id } = network.buses[bus];
     const ptdf = factors.ptdf(bus);
