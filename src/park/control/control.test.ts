@@ -253,3 +253,16 @@ test("a forecast of one renewable plant needs the plant, and the other's forecas
   await expect(planSmall({ series: { load, pvForecast: pv } })).rejects.toThrow(/without `pv`/);
   await expect(planSmall({ series: { load, pv, wind: pv, pvForecast: pv } })).rejects.toThrow(/windForecast/);
 });
+
+test.each([
+  [0, 60],
+  [2, 0],
+])("at a negative price, with %d paid for export, controllers curtail %d kW of PV", async (exportPrice, spillKw) => {
+  const pv = series(24 * 10, (t) => (t % 24 >= 11 && t % 24 < 14 ? 60 : 0));
+  const tariff = { energy: [{ price: 0.2 }, { hours: "11:00-14:00", price: -0.1 }], exportPrice };
+  for (const generators of [[], [{ maxKw: 10, costPerKwh: 3 }]]) {
+    const site = { series: { load: series(24 * 10, () => 40), pv }, tariff, generators };
+    const { run } = await planSmall(site, { controllers: ["rule", "mpc"] });
+    for (const name of ["rule", "mpc"]) expect(run(name).trace.spillKw[24 * 8 + 12], name).toBeCloseTo(spillKw, 3);
+  }
+});

@@ -12,7 +12,7 @@ import { dayEnd, netLoadKw, perStep, type Window } from "../window.js";
 import { Forecast } from "./forecast.js";
 import { Guard } from "./guard.js";
 import type { Reserve } from "./reserve.js";
-import { spillByPrice } from "./rule.js";
+import { importPaysMore, spillByPrice } from "./rule.js";
 import { BatteryPlanner } from "./stochastic/battery-planner.js";
 import { OtherResources } from "./stochastic/other-resources.js";
 import { type History, plansStochastically } from "./stochastic/peak-outlook.js";
@@ -50,10 +50,11 @@ function windowEdges(site: Site, now: number): Int32Array {
 }
 
 /** Where export earns more than import costs, a linear plan would do both at once: it gets the price of its expected side. */
-function onePrice(window: Window): void {
+function onePrice(site: Site, window: Window): void {
   for (let k = 0; k < window.steps; k++) {
     if (window.sellPrice[k] <= window.buyPrice[k]) continue;
-    if (netLoadKw(window, k) < 0) window.buyPrice[k] = window.sellPrice[k];
+    if (netLoadKw(window, k) < 0 && !importPaysMore(site, window, k, netLoadKw(window, k)))
+      window.buyPrice[k] = window.sellPrice[k];
     else window.sellPrice[k] = window.buyPrice[k];
   }
 }
@@ -136,7 +137,7 @@ export class MpcController {
     const { data } = site;
     const edges = windowEdges(site, now);
     const window = forecast.window(edges);
-    onePrice(window);
+    onePrice(site, window);
     const { governor, limitReserve, demandReserve, demand } = guard;
     const easyKw =
       governor &&

@@ -16,13 +16,26 @@ export function spillPays({ data, spillCostPerKwh }: Site, t: number): boolean {
   return Math.min(data.buyPrice[t], data.sellPrice[t]) < -spillCostPerKwh && spillableKw(data, t) > 0;
 }
 
+/** Whether a negative price makes it cheaper to spill all renewables in step `k` than to leave grid power at `gridKw`. */
+export function importPaysMore(site: Site, window: Window, k: number, gridKw: number): boolean {
+  const { spillCostPerKwh, exportLimitKw } = site;
+  if (window.buyPrice[k] >= -spillCostPerKwh) return false;
+  const costAt = (kw: number): number => {
+    const allowedKw = Math.max(kw, -exportLimitKw);
+    return allowedKw * (kw > 0 ? window.buyPrice[k] : window.sellPrice[k]) + spillCostPerKwh * (allowedKw - kw);
+  };
+  const spillKw = spillableKw(window, k);
+  return costAt(gridKw + spillKw) + spillCostPerKwh * spillKw < costAt(gridKw);
+}
+
 /** Spills where a kWh bought or sold is worth less than the penalty on spilling it. */
 export function spillByPrice({ site, t }: Simulator, action: Action): void {
   const { data, spillCostPerKwh } = site;
   action.spillKw = 0;
   if (!spillPays(site, t)) return;
   const gridKw = action.resourceKw.reduce((kw, given) => kw - given, netLoadKw(data, t));
-  const wantedKw = data.buyPrice[t] < -spillCostPerKwh ? Infinity : -gridKw;
+  const surplusKw = data.sellPrice[t] < -spillCostPerKwh ? -gridKw : 0;
+  const wantedKw = importPaysMore(site, data, t, gridKw) ? Infinity : surplusKw;
   action.spillKw = clamp(wantedKw, 0, spillableKw(data, t));
 }
 
