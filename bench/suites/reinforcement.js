@@ -15,6 +15,7 @@ import { priced } from "../../dist/grid/verify.js";
 import { planGrid } from "../../dist/index.js";
 import { busIndex } from "../../dist/network/bus-index.js";
 import { CABLE, feederProfiles, feederStudy } from "../../test/support/feeder.js";
+import { cityOnOneSlack } from "../inputs/city.js";
 import { curtailment, FEEDERS, lines } from "../inputs/feeders.js";
 import { radialCase } from "../inputs/radial.js";
 import { ruralStudy } from "../inputs/rural.js";
@@ -150,17 +151,22 @@ export async function restoredByCables(folder) {
   ];
 }
 
-/** All feeders are behind one station, so that they are one area. Each case runs over a full year. */
+/** Each network is one area. Each case runs over a full year. */
 export async function growth(folder) {
   writeFileSync(join(folder, "profiles.csv"), feederProfiles(8760));
   const cases = {
-    "MV rural ten times, 954 buses": (copies) => ruralStudy(folder, { copies, measures: { reactive } }),
+    "MV rural ten times, 954 buses": async (copies) =>
+      plan(folder, await ruralStudy(folder, { copies, measures: { reactive } })),
     "Generated feeders, 1,002 buses": (copies) =>
-      feederStudy(folder, 1, { feeders: 4 * copies, length: 25, measures: { curtailment, lines: [CABLE] } }),
+      plan(
+        folder,
+        feederStudy(folder, 1, { feeders: 4 * copies, length: 25, measures: { curtailment, lines: [CABLE] } }),
+      ),
+    "The example ten times, 782 buses": (copies) => run(cityOnOneSlack(join(folder, "city"), copies)),
   };
   const rows = [];
-  for (const [what, studyOf] of Object.entries(cases)) {
-    const [small, large] = [plan(folder, await studyOf(1)), plan(folder, await studyOf(10))];
+  for (const [what, runWith] of Object.entries(cases)) {
+    const [small, large] = [await runWith(1), await runWith(10)];
     rows.push({
       what,
       ours: `${large.figures}; ${(large.seconds / small.seconds).toFixed(1)} times as long as a tenth`,
