@@ -1,15 +1,17 @@
-/** The numbers in one shared buffer. A longer vector than an eighth of this gets its own. */
-const POOL_LENGTH = 16384;
-let buffer = new ArrayBuffer(0);
-let used = POOL_LENGTH;
-
 /**
- * A new vector of zeros that shares its buffer with others, since a buffer costs more to allocate and collect than a
- * short vector does to fill. It keeps the whole buffer alive, so use it for temporary values that stay in this thread.
+ * Makes vectors of zeros that share buffers of `bufferLength` numbers, since a buffer costs more to allocate and collect
+ * than a short vector does to fill. One that is longer than `longest` gets its own. No part of a buffer is reused.
  */
-export function pooledVector(length: number): Float64Array {
-  if (length > POOL_LENGTH / 8) return new Float64Array(length);
-  if (used + length > POOL_LENGTH) [buffer, used] = [new ArrayBuffer(8 * POOL_LENGTH), 0];
-  used += length;
-  return new Float64Array(buffer, 8 * (used - length), length);
+export function vectorPool(bufferLength: number, longest: number): (length: number) => Float64Array {
+  let buffer = new ArrayBuffer(0);
+  let used = bufferLength;
+  return (length) => {
+    if (length > longest) return new Float64Array(length);
+    if (used + length >= bufferLength) [buffer, used] = [new ArrayBuffer(8 * bufferLength), 0];
+    used += length;
+    return new Float64Array(buffer, 8 * (used - length), length);
+  };
 }
+
+/** A new vector of zeros. It keeps a large buffer alive, so use it for temporary values that stay in this thread. */
+export const pooledVector = vectorPool(16_384, 2048);
