@@ -42,11 +42,11 @@ export function faultProblems(study: GridStudy, plan: Plan): Finding[] {
 export function faultConditions(study: GridStudy, plan: Plan, offer: readonly Measure[]): Condition[] {
   const exceeded = [...faultUse(study, plan)].filter(([, use]) => use > 1);
   if (exceeded.length === 0) return [];
-  const baseCheck = faultUse(study, []);
-  const isExceededBare = exceeded.some(([name]) => (baseCheck.get(name) ?? 0) > 1);
+  const baseUse = faultUse(study, []);
+  const isExceededAlready = exceeded.some(([name]) => (baseUse.get(name) ?? 0) > 1);
   const taken = new Set(plan.map(slotOf));
   const varied = offer.filter(
-    (it) => taken.has(slotOf(it)) || (isExceededBare && kindOf(it).network && it.site.startsWith("station")),
+    (it) => taken.has(slotOf(it)) || (isExceededAlready && kindOf(it).network && it.site.startsWith("station")),
   );
   const slots = [...groupBy(varied, slotOf)].map(([slot, candidates]) => {
     const rest = plan.filter((it) => slotOf(it) !== slot);

@@ -8,11 +8,11 @@ export type Section = Record<"r" | "x" | "b", number>;
 /** A branch that takes a smaller share of a change than this is left out. */
 const LEAST_SHARE = 0.005;
 
-/** By branch: the indices of its ends, and its resistance in p.u. on 1 MVA. */
-function branchesOf({ year: { network } }: BaseCase): { from: number; to: number; r: number }[] {
+/** By branch: the indices of its ends. */
+function branchesOf({ year: { network } }: BaseCase): { from: number; to: number }[] {
   return network.branches.map((it) => {
     const [from, to] = [it.from, it.to].map((bus) => busIndex(network, bus));
-    return { from, to, r: it.rOhm / (network.buses[to].kv || 1) ** 2 };
+    return { from, to };
   });
 }
 
@@ -39,7 +39,7 @@ export function indirectLosses(baseCase: BaseCase, corridor: readonly number[]):
     if (Math.abs(upstream) + Math.abs(behind) < LEAST_SHARE) return;
     const total = corridor.includes(k) ? own : others;
     samples.forEach((t, n) => {
-      const weight = (it.r * stepCost[t] * steps) / samples.length;
+      const weight = (baseCase.r[k] * stepCost[t] * steps) / samples.length;
       const [branchMw, branchMvar] = [p[k][t], q[k][t]];
       const perVolt = upstream * (branchMw * mw[n] + branchMvar * mvar[n]) + behind * (branchMw ** 2 + branchMvar ** 2);
       total.r -= 2 * weight * perVolt * mw[n];

@@ -56,8 +56,8 @@ export function inRegistryOrder<T extends Pick<Measure, "kind">>(measures: reado
 }
 
 /** Every candidate of every kind. */
-export function offerOf(study: GridStudy, baseCheck: Diagnosis): Measure[] {
-  return KIND_NAMES.flatMap((kind) => kindOf({ kind }).candidates(study, baseCheck));
+export function offerOf(study: GridStudy, diagnosis: Diagnosis): Measure[] {
+  return KIND_NAMES.flatMap((kind) => kindOf({ kind }).candidates(study, diagnosis));
 }
 
 /** The network of a study's load case with a plan's measures. */

@@ -130,7 +130,7 @@ export interface MeasureKind<M, D extends Description = Description> {
   readonly title: string;
   /** The field of a plan that lists this kind alone, beside `measures`. */
   readonly listedIn?: "upgrades" | "storage";
-  candidates(study: GridStudy, baseCheck: Diagnosis): M[];
+  candidates(study: GridStudy, diagnosis: Diagnosis): M[];
   isOffered(study: GridStudy): boolean;
   /** A study that does not offer this kind, with typical terms for it. Undefined if it could not relieve `violated`. */
   assume(study: GridStudy, violated: readonly Limit[]): { study: GridStudy; assumption: string } | undefined;

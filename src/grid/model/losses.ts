@@ -48,7 +48,7 @@ function sampledLosses({ year: { study, schedules }, samples }: BaseCase): (plan
 }
 
 /** A line's estimate is scaled to the currents of the checked year. Each tap setting and open point is solved in its plan. */
-export function lossesNear(check: Check, baseCheck: BaseCase, offer: readonly Measure[]): LossesNear {
+export function lossesNear(check: Check, withoutMeasures: BaseCase, offer: readonly Measure[]): LossesNear {
   const baseCase = new BaseCase(check);
   const { plan, network } = baseCase.year;
   const settings = offer.filter((it) => it.kind === "tap" || it.kind === "openPoint");
@@ -68,7 +68,7 @@ export function lossesNear(check: Check, baseCheck: BaseCase, offer: readonly Me
     costOf(it, estimate) {
       const cost =
         it.kind === "line"
-          ? (estimate * heat(baseCase, it.branches[0])) / heat(baseCheck, it.branches[0])
+          ? (estimate * heat(baseCase, it.branches[0])) / heat(withoutMeasures, it.branches[0])
           : solved.get(it.id);
       return cost !== undefined && Number.isFinite(cost) ? cost : estimate;
     },

@@ -58,6 +58,12 @@ export function deficitOf(covered: number): number {
   return covered < 1 - 1e-6 ? 1 - covered : 0;
 }
 
+/** For each zone, the indices of its soft requirements. */
+export function softZonesOf(requirements: readonly Requirement[]): number[][] {
+  const byZone = groupBy(requirements.keys(), (r) => requirements[r].soft?.zone);
+  return [...byZone].flatMap(([zone, rows]) => (zone === undefined ? [] : [rows]));
+}
+
 /** A plan under construction, with its cost and what it covers. */
 export class Evaluator {
   readonly plan: number[];

@@ -22,7 +22,7 @@ export class BaseCase {
   private readonly peakStep: number;
   private readonly known = new Map<string, unknown>();
   /** By branch, in p.u. on 1 MVA. */
-  private readonly r: Float64Array;
+  readonly r: Float64Array;
   private readonly x: Float64Array;
   /** The supplied buses whose voltage no regulator holds. */
   private readonly free: readonly number[];

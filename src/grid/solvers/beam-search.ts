@@ -1,6 +1,5 @@
-import { groupBy } from "../../core/group-by.js";
 import { clamp, maximum, minimum, sum } from "../../numerics/vectors.js";
-import type { Requirement, SearchModel } from "../model/model.js";
+import { type Requirement, type SearchModel, softZonesOf } from "../model/model.js";
 import { TRUST_REGION } from "../model/trust-region.js";
 import { Beam, type Choice, lagrangian } from "./beam.js";
 import type { Component, Solved } from "./lazy-rows.js";
@@ -44,8 +43,7 @@ function improved(all: readonly Choice[], rows: readonly Requirement[], known: B
   const [choices, requirements] = presolved(all, rows);
   const start = Float64Array.from(requirements, ({ base }) => 1 - base);
   const prices = Float64Array.from(requirements, ({ soft }) => soft?.price ?? Infinity);
-  const byZone = groupBy(requirements.keys(), (r) => requirements[r].soft?.zone);
-  const zones = [...byZone].flatMap(([zone, some]) => (zone === undefined ? [] : [some]));
+  const zones = softZonesOf(requirements);
   const root = new Beam(choices, start, prices, zones).relax();
   if (!root) return { ...known, bound: -Infinity };
   const relaxed = root.remaining[0] + sum(root.values.map((dual, k) => dual * (start[root.rows[k]] - 1e-6)));

@@ -1,5 +1,4 @@
-import { groupBy } from "../../core/group-by.js";
-import { deficitOf, type SearchModel } from "../model/model.js";
+import { deficitOf, type SearchModel, softZonesOf } from "../model/model.js";
 import type { Component, Solved } from "./lazy-rows.js";
 
 /** The options tried times the requirements, after which the search gives up. That is a few milliseconds. */
@@ -68,9 +67,7 @@ export function branchAndBound(
   const levels = levelsOf(model, component, kept, start);
   const covered = [start, ...levels.map(() => new Float64Array(width))];
   const softPrice = Float64Array.from(requirements, ({ soft }) => soft?.price ?? Infinity);
-  const zones = [...groupBy(requirements.keys(), (r) => requirements[r].soft?.zone)].flatMap(([zone, rows]) =>
-    zone === undefined ? [] : [rows],
-  );
+  const zones = softZonesOf(requirements);
   const none = { most: new Float64Array(width), price: new Float64Array(width).fill(Infinity) };
 
   /** The least that the sites from `depth` on and the operation add: for the costliest row alone, or for operation alone. */
