@@ -19,6 +19,60 @@ const clean = table("time,kW", (r) => r.kw);
 const isDay = (r) => r.start.h >= 7 && r.start.h < 22;
 const bare = { start: "2022-01-13", intervalMinutes: 60 };
 
+describe("a series among others", () => {
+  const labelled = (...labels) =>
+    lines(
+      "time,channel,kW",
+      h.map((r) => labels.map((label, k) => `${r.start.iso},${label},${r.kw / (k + 1)}`)),
+    );
+
+  test("is not passed over because its label ends in C, F or K", async () => {
+    expect(pairs(await read(labelled("Feeder (C)", "Export")))).toEqual(truth(h));
+    await expect(read(labelled("Feeder (B)", "Feeder (C)"))).rejects.toThrow("several meters or channels");
+    expect(pairs(await read(labelled("Feeder (B)", "Air (°C)")))).toEqual(truth(h));
+  });
+
+  test("is never the export for want of another channel in kW", async () => {
+    const file = labelled("Import (kVA)", "Export");
+    await expect(read(file)).rejects.toThrow('several meters or channels: "Import (kVA)", "Export"');
+    expect((await read(file, { channel: "Export" })).series.values[0]).toBe(kw[0] / 2);
+  });
+
+  test("is not one whose number only begins with the one asked for", async () => {
+    const file = table("time,PV10 (kW),PV2kW", (r) => `1,${r.kw}`);
+    await expect(read(file, { column: "PV1" })).rejects.toThrow('There is no column "PV1"');
+    expect(pairs(await read(file, { column: "PV2" }))).toEqual(truth(h));
+  });
+
+  test("is the temperature of a weather file, unless there are two", async () => {
+    const weather = (last) => table(`time,Humidity (%),Temperature (°C),${last}`, (r) => `80,${r.i / 4},3`);
+    const { series } = await read(weather("Wind speed (m/s)"), {}, "temperature");
+    expect([...series.values]).toEqual(h.map((r) => r.i / 4));
+    await expect(read(weather("Dew point (°C)"), {}, "temperature")).rejects.toThrow("Several columns");
+  });
+
+  test.each([
+    ["p", "P: PV system power (W)"],
+    ["P", "P:\u00a0PV system power (W)"],
+    ["P", "p: inverter rating (kW)\nP: PV system power (W)"],
+  ])("headed %j takes its unit from the legend %j", async (name, legend) => {
+    expect(pairs(await read(`${table(`time,${name}`, (r) => 1000 * r.kw)}\n${legend}\n`))).toEqual(truth(h));
+  });
+});
+
+test.each([
+  ["1 529,331", "987", "W", 1.529331],
+  ["1 529,331", "987", "kW", 1529.331],
+  ["1'529.331", "987", "kW", 1529.331],
+  ["12,34,567", "987", "W", 1234.567],
+])("%j beside %j in %s has one kind of thousands separator", async (first, rest, unit, value) => {
+  const file = lines(
+    `time;${unit}`,
+    h.map((r) => `${r.start.iso};${r.i === 0 ? first : rest}`),
+  );
+  expect((await read(file)).series.values[0]).toBeCloseTo(value, 9);
+});
+
 const SHEET = "xl/worksheets/sheet1.xml";
 const stamp = (r) => ({ value: new Date(r.utc), type: Date, format: "yyyy-mm-dd hh:mm" });
 const parts = unzipSync(await writeWorkbook([["time", "kW"], ...h.map((r) => [stamp(r), r.kw])]).toBuffer());

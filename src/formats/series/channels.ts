@@ -86,7 +86,13 @@ export function chooseChannel(request: SeriesRequest, choice: ColumnChoice): Cha
     if (kept.some(test)) kept = kept.filter(test);
   };
   const isReactive = (name: string): boolean => REACTIVE.test(plain(name)) || /^r[ie]$/.test(plain(name));
-  prefer((name) => (unitIn(name)?.quantity ?? (isReactive(name) ? "reactive" : "power")) === quantity);
+  const quantityOf = (name: string): string => {
+    const own = unitIn(name)?.quantity;
+    // The C of "Feeder (C)" is as likely a letter as a scale of temperature.
+    const isLetter = own === "temperature" && quantity !== own && !/[°℃℉]|deg|temp/i.test(name);
+    return (isLetter ? undefined : own) ?? (isReactive(name) ? "reactive" : "power");
+  };
+  prefer((name) => quantityOf(name) === quantity);
   const isExport = (name: string): boolean => NOT_IMPORT.test(plain(name)) || /^(b\d|gg|ae)$/.test(plain(name));
   if (isLoad || quantity !== "power") prefer((name) => !isExport(name));
   // Beside the import, a net channel adds nothing. Any other channel may be a further load.
@@ -98,7 +104,8 @@ export function chooseChannel(request: SeriesRequest, choice: ColumnChoice): Cha
   const indices = Int32Array.from(labels.keys()).filter((i) => keptSet.has(labels[i]));
   const part = { ...records, days: pick(records.days, indices), minutes: pick(records.minutes, indices) };
   const clash = duplicateStamps(part).find(([a, b]) => labels[indices[a]] !== labels[indices[b]]);
-  if (!clash) return { indices, names: kept };
+  const leavesOnlyExport = isLoad && wanted === undefined && kept.length < names.length && kept.every(isExport);
+  if (!clash && !leavesOnlyExport) return { indices, names: kept };
   const problem = `The rows hold several meters or channels: ${quotedList(names)}.`;
-  throw new InputError(problem, "Name one with `channel`.", placeOf(sheet, records.rows[indices[clash[1]]]));
+  throw new InputError(problem, "Name one with `channel`.", placeOf(sheet, records.rows[indices[clash?.[1] ?? 0]]));
 }

@@ -90,12 +90,16 @@ function unitOfNotes({ table, column, rows, quantity }: UnitSource): SeriesUnit 
   const { sheet, firstRow } = table;
   const below = sheet.rows.slice(rows[rows.length - 1] + 1, rows[rows.length - 1] + 31);
   const notes = [...preamble(table), ...below.map((row) => row.join(" "))];
-  const legends = notes.flatMap((note) =>
-    [`${column.name}: `, `${column.name} in `].flatMap((lead) => {
-      const at = column.name ? ` ${note}`.indexOf(` ${lead}`) : -1;
-      return at < 0 ? [] : [note.slice(at + lead.length).split(",")[0]];
-    }),
-  );
+  const legendsIn = (fold: (text: string) => string): string[] =>
+    notes.map(fold).flatMap((note) =>
+      [`${column.name}: `, `${column.name} in `].map(fold).flatMap((lead) => {
+        const at = column.name ? ` ${note}`.indexOf(` ${lead}`) : -1;
+        return at < 0 ? [] : [note.slice(at + lead.length).split(",")[0]];
+      }),
+    );
+  // Letter case may tell two columns apart, as it does power `P` and pressure `p`.
+  const exact = legendsIn((text) => text.normalize("NFKC"));
+  const legends = exact.length > 0 ? exact : legendsIn((text) => text.normalize("NFKC").toLowerCase());
   const top = sheet.rows.slice(0, Math.min(firstRow, 60));
   const fields = fieldsAbove(table, UNIT).flatMap(([label, ...values]) => [unitIn(label), ...values.map(unitAlone)]);
   // A note with a number, such as "Contract: 400 kW", does not give the unit of the data.

@@ -15,6 +15,13 @@ function comparisonKey(text: string): string {
   return words.plain(text).replaceAll(" ", "");
 }
 
+/** Whether `part` is in `text` without splitting a number: `pv1` is no part of `pv10`. */
+function hasPart(text: string, part: string): boolean {
+  const splitsNumber = (at: number): boolean => /^\d\d$/.test(text.slice(at - 1, at + 1));
+  const at = text.indexOf(part);
+  return at >= 0 && !splitsNumber(at) && !splitsNumber(at + part.length);
+}
+
 /** The items that `wanted` names, by the strictest of several comparisons that finds any. */
 export function matching<T>(items: readonly T[], namesOf: (item: T) => readonly string[], wanted: string): T[] {
   const key = comparisonKey(wanted);
@@ -24,7 +31,7 @@ export function matching<T>(items: readonly T[], namesOf: (item: T) => readonly 
     (name) => key !== "" && comparisonKey(name) === key,
     (name) => key !== "" && comparisonKey(name.replace(/[([（].*/, "")) === key,
     (name) => key !== "" && ` ${words.plain(name)} `.includes(` ${words.plain(wanted)} `),
-    (name) => /\D/.test(key) && comparisonKey(name).includes(key),
+    (name) => /\D/.test(key) && hasPart(comparisonKey(name), key),
     // A header in another encoding keeps only its ASCII letters.
     (name) => name.includes("\uFFFD") && /[^ -~]/.test(wanted) && ascii(name) === ascii(wanted),
   ];
@@ -53,6 +60,7 @@ function likelyColumns({ table, options: { unit }, quantity }: SeriesRequest, nu
     (column) => unitOf(column) !== undefined || !(isLabel(column) || countsRows(table, column)),
     (column) => (unitOf(column)?.quantity ?? quantity) === quantity,
     (column) => quantity === "temperature" || !/\btemp/.test(column.words),
+    (column) => quantity !== "temperature" || !words.OTHER_WEATHER.test(column.words),
     (column) => quantity === "price" || !/cost|price|kosten|preis|\b(eur|usd|gbp)\b|电费/.test(column.words),
   ];
   const narrow = (columns: SheetColumn[], test: (column: SheetColumn) => boolean): SheetColumn[] =>

@@ -8,9 +8,10 @@ export type DecimalMark = NonNullable<SeriesOptions["decimal"]>;
 const PLAIN = /^-?\d+(?:\.\d+)?$/;
 const FORMATTED =
   /^[\s"'=]*(\()?([-+−–])?\s?[$€£¥]?\s?(-)?([.,]?\d[\d.,'’\s]*?)([eE][-+]?\d+)?(-)?\s?([a-zA-Z°℃℉%$€£¥*][a-zA-Z/]{0,8})?\)?[\s"]*$/;
+/** A number has one kind of thousands separator, so the comma of `1 234,567` is decimal. */
 const WELL_FORMED: Readonly<Record<DecimalMark, RegExp>> = {
-  point: /^(\d*|[1-9]\d{0,2}([,'’\s]\d{2,3})*[,'’\s]\d{3})(\.\d*)?$/,
-  comma: /^(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d*)?$/,
+  point: /^(\d*|[1-9]\d{0,2}([,'’\s])(\d{2,3}\2)*\d{3})(\.\d*)?$/,
+  comma: /^(\d*|[1-9]\d{0,2}([.'’\s])(\d{3}\2)*\d{3})(,\d*)?$/,
 };
 /** A suffix that changes the value, as in `12k`, or in `12. Mai`, a spreadsheet's misreading of 12.5. */
 const AMBIGUOUS_SUFFIX =

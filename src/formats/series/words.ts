@@ -47,6 +47,9 @@ export const IMPORT =
   /consum|conso\b|usage|import|deliver|\bload\b|demand|verbrauch|bezug|afname|verbruik|forbruk|soutir|prelev|\b1 (8|29|5) \d|正向|用电|负荷/;
 export const NOT_IMPORT =
   /export|generat|surplus|receiv|produc|solar|\bpv\b|\bwind\b|feed ?in|inje[ck]t|einspeis|erzeug|teruglever|immess|\b2 (8|29|5) \d|反向|发电|\b(gas|water)\b/;
+/** What a weather file holds beside the temperature. */
+export const OTHER_WEATHER =
+  /humid|feucht|\bwind|pressure|luftdruck|radia|strahlung|precip|niederschlag|\brain|cloud|湿度|风[速向]|气压|辐[照射]|降水/;
 export const NET = /\b(net|netto|saldo)\b/;
 export const REACTIVE = /reactiv|blind|\b[km]?varh?\b|\bk varh?\b|无功/;
 export const REGISTER =
