@@ -392,4 +392,16 @@ describe("connection requests", () => {
     await expect(read("bus,kind,mw\na,load,\n")).rejects.toThrow("no usable size");
     await expect(read("bus,kind,mw,mvar\na,load,1,1\n")).rejects.toThrow("cannot be used");
   });
+
+  test("may have a row of units and a total, which are no requests", async () => {
+    const read = (text) => readRequests(written("requests.csv", text), networkFrom(data));
+    const queue = (unit) => `name,bus,kind,kw,pf\n,,,${unit},-\nTotal,a,load,500,\nmill,b,load,250,\nTotal,,,750,\n`;
+    expect((await read(queue("[kW]"))).map(({ name, mw }) => [name, mw])).toEqual([
+      ["Total", 0.5],
+      ["mill", 0.25],
+    ]);
+    await expect(read(queue("MW"))).rejects.toThrow('has the unit "MW" below it');
+    await expect(read("name,bus,kind,mw\nTotal,,load,1\n")).rejects.toThrow("names no bus");
+    await expect(read("name;bus;kind;mw\n")).rejects.toThrow("has no requests");
+  });
 });

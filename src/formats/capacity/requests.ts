@@ -5,7 +5,8 @@ import { findBus, findBusOrName } from "../../network/bus-index.js";
 import type { Network } from "../../network/model.js";
 import { parseNumbers } from "../series/numbers.js";
 import { openFile } from "../series/open.js";
-import { isBlank, placeOf } from "../series/sheet.js";
+import { type Cells, isBlank, placeOf } from "../series/sheet.js";
+import { isSummary, isUnitRow } from "../series/table.js";
 
 const MAX_REQUESTS = 500;
 
@@ -53,7 +54,18 @@ export async function readRequests(file: string, network: Network): Promise<Conn
       `The column ${quoted(sheet.rows[top][unread])} cannot be used.`,
       "Remove it. A request is one size at one power factor.",
     );
-  const rows = [...sheet.rows.keys()].filter((row) => row > top && !isBlank(sheet.rows[row]));
+  const below = [...sheet.rows.keys()].filter((row) => row > top && !isBlank(sheet.rows[row]));
+  const units = below.length > 0 && isUnitRow(sheet.rows[below[0]]) ? sheet.rows[below[0]] : [];
+  const columnUnit = headings[power].slice(-2);
+  if (![columnUnit, ""].includes(lettersOf(units[power]))) {
+    const problem = `The column ${quoted(sheet.rows[top][power])} has the unit ${quoted(units[power])} below it.`;
+    fail(top, problem, "Make the two agree.");
+  }
+  // A request may be named Total, but a total has neither bus nor kind.
+  const isTotal = (cells: Cells): boolean =>
+    [cells[bus], cells[kind]].every((cell = "") => !cell.trim() || isSummary([cell])) &&
+    cells.some((cell) => isSummary([cell]));
+  const rows = below.filter((row) => sheet.rows[row] !== units && !isTotal(sheet.rows[row]));
   if (rows.length === 0) fail(top, "The table has no requests.", "Add a row for each.");
   if (rows.length > MAX_REQUESTS)
     fail(rows[MAX_REQUESTS], `There are more than ${amount(MAX_REQUESTS)} requests.`, "Split the list.");
@@ -84,12 +96,12 @@ export async function readRequests(file: string, network: Network): Promise<Conn
     const [found] =
       KINDS.find(([, words]) => words.test(lettersOf(kinds[n]))) ??
       fail(row, `${quoted(kinds[n])} is no kind of request.`, "Write load or generation. List a battery once as each.");
-    const unit = lettersOf(sizes.suffixes[n]) || headings[power].slice(-2);
+    const unit = lettersOf(sizes.suffixes[n]) || columnUnit;
     const mw = sizes.values[n] * ({ mw: 1, kw: 1e-3 }[unit] ?? Number.NaN);
     if (!(mw > 0 && mw <= 1e5)) fail(row, "This request has no usable size.", "Write a positive number of MW or kW.");
     const factor = factorCells[n] ? factors.values[n] : undefined;
     if (factor !== undefined && !(factor >= 0.5 && factor <= 1))
-      fail(row, "The power factor is not from 0.5 to 1.", "Correct it.");
+      fail(row, `The power factor ${quoted(factorCells[n])} is not from 0.5 to 1.`, "Correct it, or empty the cell.");
     return { name: names[n] || `request ${n + 1}`, bus: network.buses[at].id, kind: found, mw, powerFactor: factor };
   });
 }

@@ -5,6 +5,7 @@ import type { Network } from "../../network/model.js";
 import { MEGABYTE } from "../files.js";
 import { isNumber } from "../series/numbers.js";
 import { type Cells, filled, placeOf, type TextSheet } from "../series/sheet.js";
+import { withPlainBrackets } from "../series/table.js";
 import { factorOf, PER_UNIT } from "../table/named-columns.js";
 import { readNumberTable } from "../table/number-table.js";
 
@@ -33,7 +34,7 @@ function busFinder(network: Network, file: string): BusFinder {
   }
   return (heading) => {
     const title = heading.trim().replace(/^="?|"$/g, "");
-    const bare = title.replace(/^bus[\s_-]*| ?[([](%|p\.?u\.?|-)[)\]]$/gi, "");
+    const bare = withPlainBrackets(title).replace(/^bus[\s_-]*| ?[([](%|p\.?u\.?|-)[)\]]$/gi, "");
     const byId = findBus(network, title) ?? findBus(network, /^\d+(\.0+)?$/.test(bare) ? Number(bare) : bare);
     const byName = alike.get(loose(title));
     if (byId !== undefined && byName !== undefined && byName !== byId && findBus(network, title) === undefined) {

@@ -41,7 +41,12 @@ const UNIT =
   /^[([]?(|[mkMµμun]?(s|S|V|A|W|var|VA|Hz)|\w*sec\w*|p\.?u\.?|deg\w*\.?|rad\w*|rad\/s|dB|°|%|-|\S{0,10}:ss\S*)[)\]]?$/i;
 const SUMMARY = /^\s*(grand )?(total|sum|mean|average|avg|max(imum)?|min(imum)?)\b\D*$/i;
 
-export const isUnitRow = (row: Cells): boolean => row.every((cell) => cell.length < 30 && UNIT.test(cell.trim()));
+/** A heading with its unit in plain brackets, where a Chinese or Japanese keyboard gave full-width ones. */
+export const withPlainBrackets = (heading: string): string =>
+  heading.replace(/[（［【]([a-zµμΩ°%./ -]{1,16})[）］】]\s*$/i, "($1)");
+
+export const isUnitRow = (row: Cells): boolean =>
+  row.every((cell) => cell.length < 30 && UNIT.test(withPlainBrackets(cell).trim()));
 export const isSummary = (row: Cells): boolean => SUMMARY.test(row[0] ?? "");
 
 function isStampKind(kind: CellKind): boolean {

@@ -74,7 +74,10 @@ function responseOf(table: NumberTable, entry: string, units: Units): Complex[] 
     const [x, y] = [re, im].map((column) => valuesIn(table, column, units, unitOf(column)));
     return Array.from(x, (_, row) => complex(x[row], y[row]));
   }
-  if (!size || !angle) throw new InputError(`The table lacks ${entry}_${re ? "im" : "re"}.`, REMEDY, table.header);
+  if (!size || !angle) {
+    const lacking = re ? "im" : size ? "deg" : angle ? "mag" : "re";
+    throw new InputError(`The table lacks ${entry}_${lacking}.`, REMEDY, table.header);
+  }
   const sizes = key(size.name + size.unit).endsWith("db")
     ? wholeColumn(table, size).map((decibels) => 10 ** (decibels / 20))
     : valuesIn(table, size, units, unitOf(size));

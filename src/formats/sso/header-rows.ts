@@ -1,6 +1,6 @@
 import { isQuantityWord, unitFactor } from "../../sso/detect/quantities.js";
 import type { Cells } from "../series/sheet.js";
-import { isUnitRow } from "../series/table.js";
+import { isUnitRow, withPlainBrackets } from "../series/table.js";
 import type { NumberColumn, NumberTable } from "../table/number-table.js";
 
 // PMU exports describe a column in several rows. In the IEEE layout those are the place (`Sub:2:Ln:4`), the quantity
@@ -19,7 +19,7 @@ function filledRight(cells: Cells): string[] {
 
 /** The table with each column named by its place and quantity, where the header gives those in separate rows. */
 export function withHeaderRows<T extends NumberTable>(table: T): T {
-  const rows = table.headerRows.map((cells) => cells.map(unquoted));
+  const rows = table.headerRows.map((cells) => cells.map(unquoted).map(withPlainBrackets));
   const mostly = (test: (cell: string) => boolean) => (cells: Cells) =>
     table.columns.filter(({ index }) => test(cells[index] ?? "")).length >= Math.max(1, (table.columns.length - 1) / 2);
   const isUnit = (cell: string): boolean => unitFactor(cell.replace(/[()[\]]/g, "")) !== undefined;

@@ -16,8 +16,9 @@ export interface CsvText {
 /** A comma is the last choice, because it also marks decimals and thousands. */
 function delimiterOf(text: string): string {
   const middle = text.length > 40_000 ? text.slice(text.length / 2, text.length / 2 + 20_000) : text;
+  const hasNumbers = /\d/.test(middle);
   const lines = sampleOf(middle.split("\n"), 60)
-    .filter((line) => /\d/.test(line))
+    .filter((line) => (hasNumbers ? /\d/ : /\S/).test(line))
     .map((line) => line.replace(/"[^"]*"/g, "q"))
     // Some exports pad cells with a tab, so that spreadsheets keep them as text.
     .map((line) => line.replace(/\t(?=,)|(?<=,)\t|^\t|\t$/g, ""));

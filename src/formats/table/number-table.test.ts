@@ -72,3 +72,16 @@ test("a damaged first row is not taken for the header", async () => {
   await expect(table(`t,x\n0,about 5\n${rows(99, (i) => `${i + 1},1`)}`)).rejects.toThrow(/:2: "about 5"/);
   await expect(table(`t,x\nabout 0,5\n${rows(99, (i) => `${i + 1},1`)}`)).rejects.toThrow(/:2: "about 0"/);
 });
+
+test.each(["t（ms）,电压（A相）,电流（kA）", "t,电压（A相）,电流\n（ms）,,【kA】"])(
+  "a unit in full-width brackets is a unit, and a name in them is not: %j",
+  async (head) => {
+    writeFileSync(file, `${head}\n0,1.5,2\n20,1.6,3\n`);
+    const { columns } = await readNumberTable(file, { maxBytes: 1e6, maxRows: 100 });
+    expect(columns.map(({ name, unit }) => [name, unit])).toEqual([
+      ["t", "ms"],
+      ["电压（A相）", ""],
+      ["电流", "kA"],
+    ]);
+  },
+);

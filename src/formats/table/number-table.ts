@@ -11,7 +11,7 @@ import {
   simpleNumber,
 } from "../series/numbers.js";
 import { type Cells, filled, isBlank, placeOf, sampleOf, type TextSheet } from "../series/sheet.js";
-import { detectTable, isSummary, isUnitRow } from "../series/table.js";
+import { detectTable, isSummary, isUnitRow, withPlainBrackets } from "../series/table.js";
 import { clockSeconds, isClock } from "./clock-seconds.js";
 import { forEachRow, openCsv, sheetOf } from "./csv.js";
 
@@ -85,7 +85,7 @@ class ColumnCollector {
     this.header = kind.shape?.headerOf(top) ?? (found && filled(rows[found.header] ?? []) > 1 ? found.header : -1);
     this.titles = rows[this.header] ?? [];
     const below = rows.findIndex((cells, row) => row > this.header && !isBlank(cells));
-    this.units = this.header >= 0 && below >= 0 && isUnitRow(rows[below]) ? rows[below] : [];
+    this.units = this.header >= 0 && below >= 0 && isUnitRow(rows[below]) ? rows[below].map(withPlainBrackets) : [];
     this.firstRow = Math.max(found?.firstRow ?? 0, (this.units.length > 0 ? below : this.header) + 1);
     const width = this.titles.length || (rows[this.firstRow]?.length ?? 0);
     checkCount(width, MAX_COLUMNS, "columns", { file });
@@ -140,7 +140,7 @@ class ColumnCollector {
     // NumPy and MATLAB write the header as a comment.
     const title = (this.titles[k] ?? "").trim().replace(/^[#%]\s*(?=\w)/, k === 0 ? "" : "$&");
     const [, name = title, written = this.units[k] ?? ""] =
-      /^(.{1,200}?) ?[([]([^()[\]]{1,16})[)\]]$/.exec(title) ?? [];
+      /^(.{1,200}?) ?[([]([^()[\]]{1,16})[)\]]$/.exec(withPlainBrackets(title)) ?? [];
     let unit = written
       .replace(/[()[\]]/g, "")
       .trim()
