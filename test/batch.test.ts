@@ -5,6 +5,7 @@ import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { InputError, planGrid, planPark, runBatch, screenOutages } from "../dist/index.js";
+import { findStudies } from "../src/commands/batch/find.js";
 import { combinations, parseSweep, withParameters } from "../src/commands/batch/sweep.js";
 import { meterText, oscillation, sites, studyText } from "./support/batch.js";
 import { chromiumPath, withReport } from "./support/browser.js";
@@ -171,4 +172,17 @@ test.skipIf(!chromiumPath)("the report of a sweep draws, and a file's name stays
     await page.locator(".chart svg, .chart canvas").first().waitFor();
     expect(faults).toEqual([]);
   });
+});
+
+test("a JSON study is found in any spelling of its kind that its own command reads", async () => {
+  const { kind: _, ...study } = parse(studyText("data/0.csv"));
+  const folder = scratch({
+    ...sites(1),
+    "a.json": JSON.stringify({ Kind: "Park", ...study }),
+    "b.json": JSON.stringify({ kind: " park ", ...study }),
+    "c.json": JSON.stringify({ kind: "ｐａｒｋ", ...study }),
+  });
+  expect((await findStudies(folder, undefined)).files).toEqual(expect.arrayContaining(["a.json", "b.json", "c.json"]));
+  const { studies } = await runBatch(folder, quick);
+  expect(studies.map(({ status }) => status)).toEqual(["done", "done", "done", "done"]);
 });

@@ -10,7 +10,8 @@ function inPlaceOf<T extends Node>({ range, anchor, comment, commentBefore, spac
   return Object.assign(replacement, { range, anchor, comment, commentBefore, spaceBefore });
 }
 
-function canonical(text: string): string {
+/** A key or a choice without what may vary in its spelling. */
+export function canonical(text: string): string {
   return text
     .normalize("NFKC")
     .toLowerCase()

@@ -6,6 +6,7 @@ import { amount, listed } from "../../core/text.js";
 import { decodeText, readInput } from "../../formats/files.js";
 import { ssoScenarioSchema } from "../../formats/sso/schema.js";
 import { MAX_YAML_BYTES, parseYaml } from "../../formats/yaml-document.js";
+import { canonical } from "../../formats/yaml-spellings.js";
 import { textsIn } from "../../runtime/output/inputs.js";
 import { KINDS } from "../command.js";
 
@@ -18,7 +19,7 @@ export interface StudyList {
 }
 
 const MAX_ENTRIES = 200_000;
-const STATES_A_KIND = new RegExp(`\\bkind["']?\\s*:\\s*["']?(${KINDS.join("|")})\\b`, "i");
+const STATES_A_KIND = new RegExp(`\\bkind["']?\\s*:\\s*["']?\\s*(${KINDS.join("|")})\\b`, "i");
 
 /** YAML and JSON files at any depth, but not hidden ones or those in the folder `except`. */
 async function documentsIn(folder: string, except: string | undefined, unread: string[]): Promise<string[]> {
@@ -48,14 +49,18 @@ async function documentsIn(folder: string, except: string | undefined, unread: s
   return files.sort();
 }
 
+const isStudyKind = ([key, value]: [string, unknown]): boolean =>
+  canonical(key) === "kind" && KINDS.some((kind) => kind === canonical(String(value)));
+
 /** An `unknown` file is run, and so reported as failed, unless a study names it as its data. */
 async function inspect(file: string): Promise<{ role: "study" | "unknown" | "other"; names?: Set<string> }> {
   const isJson = /\.json$/i.test(file);
   try {
     const text = decodeText(await readInput(file, MAX_YAML_BYTES));
-    if (!STATES_A_KIND.test(text) && (isJson || /^(kind: *network|buses:)/m.test(text))) return { role: "other" };
+    if (!STATES_A_KIND.test(text.normalize("NFKC")) && (isJson || /^(kind: *network|buses:)/m.test(text)))
+      return { role: "other" };
     const data = isJson ? JSON.parse(text) : parseYaml(text, file, z.unknown()).data;
-    if (KINDS.includes(String(data?.kind).toLowerCase() as never)) return { role: "study", names: textsIn(data) };
+    if (Object.entries(data ?? {}).some(isStudyKind)) return { role: "study", names: textsIn(data) };
     return { role: isJson || data?.buses || ssoScenarioSchema.safeParse(data).success ? "other" : "unknown" };
   } catch {
     // JSON that is too large for a study is data. Any other file that cannot be read may be a study.
