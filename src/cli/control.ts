@@ -5,17 +5,13 @@ import { controlOptions } from "../commands/park/control-options.js";
 import { flagOf } from "../commands/spelling.js";
 import { EXIT_BAD_INPUT, InputError } from "../core/errors.js";
 import { printable } from "../core/text.js";
+import { parseJson } from "../formats/json.js";
 import type { Measurement } from "../park/live/measurement.js";
 import { print } from "./print.js";
 import { openProgress } from "./progress.js";
 
-function parsed(line: string): Measurement {
-  try {
-    return JSON.parse(line.trim());
-  } catch {
-    throw new InputError("The line cannot be read as JSON.", "Send one JSON object a line.");
-  }
-}
+const parsed = (line: string): Measurement =>
+  parseJson(line.trim(), "Send one JSON object a line, and leave out a key that has no value.") as Measurement;
 
 /** Answers each line of standard input with a line of orders, or of the reason for refusing it. */
 export async function controlFromTerminal(given: object): Promise<void> {

@@ -32,6 +32,12 @@ const REMEDIES: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: SPACE_AFTER_COLON,
 };
 
+/** Faults of a line that the library reports by their consequences. JSON may be indented by tabs. */
+const LINE_FAULTS: readonly (readonly [line: RegExp, cause: string, remedy: string])[] = [
+  [/^ *\t\s*[-\p{L}]/u, "Tabs are not allowed as indentation", "Indent with spaces."],
+  [/^\s*\/[/*]/, "A comment does not begin with a slash", "Begin it with #, or remove it."],
+];
+
 /** Sizes and prices that run into thousands, where 1.200 may mean 1200 or 1.2. */
 const LARGE_KEY = /^(?!.*(PerK|Loss|Load))(cost(PerSite)?|kva|kw|\w+(Cost|Kwh?|PerMonth)|(minimum|maxKwh)PerYear)$/;
 const DOTTED_THOUSANDS = /^[1-9]\d{0,2}\.\d\d0$/;
@@ -61,7 +67,9 @@ function tooMany(place: Place): InputError {
 function compose(text: string, lineCounter: LineCounter, placeAt: YamlTree["placeAt"]): Document {
   let firstError: InputError | undefined;
   const refuse = (offset: number, message: string, remedy = "Check the indentation, brackets and quotes."): never => {
-    firstError ??= new InputError(`This is not valid YAML: ${message.slice(0, 200)}.`, remedy, placeAt(offset));
+    const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0];
+    const [, cause = message, cure = remedy] = LINE_FAULTS.find(([pattern]) => pattern.test(line)) ?? [];
+    firstError ??= new InputError(`This is not valid YAML: ${cause.slice(0, 200)}.`, cure, placeAt(offset));
     throw firstError;
   };
   const parser = new Parser(lineCounter.addNewLine);

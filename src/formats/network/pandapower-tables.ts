@@ -1,5 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { amount } from "../../core/text.js";
+import { parseJson } from "../json.js";
+import { countOf } from "../series/limits.js";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -113,24 +115,13 @@ export class Tables {
     private readonly file: string,
   ) {
     checkLists(text, file);
-    try {
-      // Python writes NaN and Infinity, which JSON does not have.
-      this.net = unwrap(JSON.parse(text.replace(/([:,[] ?)(?:NaN|-?Infinity)(?=\s*[,}\]])/g, "$1null")));
-    } catch (error) {
-      const message = (error as Error).message.replace(/\s+/g, " ");
-      const place = { file, line: this.lineAt(Number(/position (\d+)/.exec(message)?.[1] ?? text.length)) };
-      throw new InputError(`This is not valid JSON: ${message}.`, "Write it again with pandapower's to_json.", place);
-    }
-  }
-
-  private lineAt(offset: number): number {
-    let line = 1;
-    for (let at = 0; at < offset; at++) if (this.text[at] === "\n") line++;
-    return line;
+    // Python writes NaN and Infinity, which JSON does not have.
+    const json = text.replace(/([:,[] ?)(?:NaN|-?Infinity)(?=\s*[,}\]])/g, "$1null");
+    this.net = unwrap(parseJson(json, "Write it again with pandapower's to_json.", file));
   }
 
   lineOf(table: string): number {
-    return this.lineAt(Math.max(0, this.text.indexOf(`"${table}": {`)));
+    return countOf("\n", this.text.slice(0, Math.max(0, this.text.indexOf(`"${table}": {`)))) + 1;
   }
 
   names(): string[] {

@@ -1,5 +1,6 @@
 import { InputError } from "../../core/errors.js";
 import { amount, listed, quoted } from "../../core/text.js";
+import { parseJson } from "../json.js";
 import { explainIssue } from "../schema-issues.js";
 import {
   API_NAMES,
@@ -52,15 +53,10 @@ export function isNonZero(value: unknown, depth = 0): boolean {
 
 /** The rates in a file: bare, in a list, in an API reply, or in a reply that was saved as a JSON string. */
 function ratesIn(text: string): JsonObject[] {
-  let json: unknown = text;
-  try {
-    for (let depth = 0; depth < 2 && typeof json === "string"; depth++) json = JSON.parse(json);
-  } catch (error) {
-    const problem = /^\s*</.test(text)
-      ? "This is a web page or an XML reply, not a rate in JSON."
-      : `This is not valid JSON: ${(error as Error).message}.`;
-    throw new InputError(problem, "Save the rate from the database again, with `format=json`.");
-  }
+  const remedy = "Save the rate from the database again, with `format=json`.";
+  if (/^\s*</.test(text)) throw new InputError("This is a web page or an XML reply, not a rate in JSON.", remedy);
+  const outer = parseJson(text, remedy);
+  const json = typeof outer === "string" ? parseJson(outer, remedy) : outer;
   const reply = isObject(json) ? json : {};
   const [error] = [reply.error ?? reply.errors ?? []].flat();
   if (error) {

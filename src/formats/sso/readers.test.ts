@@ -14,6 +14,7 @@ import { measure } from "../../sso/shedding/measurement.js";
 import { readAdmittanceTable } from "./admittance-table.js";
 import { readAgent } from "./agent.js";
 import { readMeasurement } from "./measurement.js";
+import { readPrevious } from "./previous-decision.js";
 import { readSystem } from "./study.js";
 
 const text = (name) => readFileSync(example(name), "utf8");
@@ -135,6 +136,7 @@ describe("a vendor's table", () => {
   test.each([
     ["Y_real,Y_imag,Frequency (Hz)", re, im, (f) => f],
     ["f_abc (kHz),y_re (p.u.),y_im (p.u.)", (f) => f / 1000, re, im],
+    ["f（kHz）,y_re（%）,y_im（%）", (f) => f / 1000, (f) => 100 * re(f), (f) => 100 * im(f)],
     ["omega,y_mag,y_phase (rad)", (f) => 2 * Math.PI * f, size, radians],
     ["f_abc_hz,y_mag (dB),y_deg", (f) => f, (f) => 20 * Math.log10(size(f)), (f) => (radians(f) * 180) / Math.PI],
   ])("under %j holds the same admittance", async (head, ...columns) => {
@@ -148,6 +150,7 @@ describe("a vendor's table", () => {
   test.each([
     ["f_abc_hz,y_re (kV),y_im (kV)", /is in kV/],
     ["f_dq_hz,y_re,y_im", /in the dq frame/],
+    ["f_abc_hz,y_mag,other", /lacks y_deg/],
     ["f_abc_hz,y_deg,y_mag", /:2: This magnitude is negative/],
   ])("under %j is refused with the cause", async (head, message) => {
     await expect(readAdmittanceTable(saved(table(head, (f) => f, re, im)))).rejects.toThrow(message);
@@ -212,4 +215,12 @@ test("a damaged agent is refused", async () => {
     expect([data.threshold, data.layers[0].bias]).toEqual([whole.threshold, whole.layers[0].bias]);
   };
   expect((await fuzz(Uint8Array.from(bytes.subarray(0, 12_000)), read, { runs: 30 })).refused).toBeGreaterThan(20);
+});
+
+test.each([
+  ['{\n"round": 1,\n}', /previous.json:3: This is not valid JSON/],
+  ['{ "round": 1, "turbinesShed": "120", "totalLostMw": 90 }', /`turbinesShed` is "120", but must be a number/],
+  ['{ "round": 1, "turbinesShed": 120 }', /`totalLostMw` is missing/],
+])("the previous decision %j is refused with the cause", async (content, message) => {
+  await expect(readPrevious(saved(content, "previous.json"))).rejects.toThrow(message);
 });
