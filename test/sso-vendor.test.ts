@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { ssoNyquistJob } from "../src/commands/sso/nyquist-job.js";
+import { inlineContext } from "../src/core/context.js";
 import { findModes, findNyquistMargins, openModeSolver } from "../src/index.js";
 import { abs, complex } from "../src/numerics/complex.js";
 import { MatrixFraction } from "../src/numerics/matrix-fraction.js";
@@ -131,6 +133,18 @@ describe("the generalised Nyquist criterion on raw tables", () => {
       units: [60 * gain.value],
     }).modes;
     expect(mode).toMatchObject({ sigma: expect.closeTo(0, 1), fDqHz: expect.closeTo(gain.fDqHz, 1) });
+  });
+
+  test("the report of an unstable loop names its cause, and says where a locus passes left of −1", async () => {
+    const request = { study: withTable({ y: csv(await scanOf(twoLines(), OUT)) }), scenario: OUT };
+    const { result, report } = await ssoNyquistJob(request, inlineContext());
+    const { summary, sections } = await report();
+    expect(summary[1].text).toMatch(/^Without WF1, at the same voltages, no mode grows/);
+    const [, gain, hz] = /left of −1 at −([\d.]+) \(([\d.]+) Hz\)/.exec(sections()[0].parts[0].caption).map(Number);
+    const solver = await openModeSolver(twoLines());
+    const [mode] = solver.modes({ ...solver.solve({ ...solver.system.normal, ...OUT }), units: [60 / gain] }).modes;
+    expect(mode).toMatchObject({ sigma: expect.closeTo(0, 0), fDqHz: expect.closeTo(hz, 0) });
+    expect(result.notAssessed.join()).toContain("stable on a stiff bus");
   });
 
   test("overrules a fit that has lost the growing mode, and needs no fit", async () => {

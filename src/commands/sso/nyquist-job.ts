@@ -11,6 +11,9 @@ export interface SsoNyquistResult extends NyquistAssessment {
   readonly notAssessed: readonly string[];
 }
 
+/** What the criterion cannot see. */
+const ASSUMED = ["whether each scanned unit is stable on a stiff bus", "non-oscillatory instability"];
+
 export const ssoNyquistJob: Job<SsoCaseRequest, SsoNyquistResult | NoPowerFlow> = async (request, context) => {
   const opened = await openCase(request, { usesFits: false });
   const { system, scenario, solver, warnings } = opened;
@@ -23,7 +26,12 @@ export const ssoNyquistJob: Job<SsoCaseRequest, SsoNyquistResult | NoPowerFlow> 
   }
   const report = (): Promise<typeof import("../../report/sso/nyquist.js")> => import("../../report/sso/nyquist.js");
   return {
-    result: { converged: true, ...raw.assessment, scenario, notAssessed: notAssessed(system, [scenario.compensation]) },
+    result: {
+      converged: true,
+      ...raw.assessment,
+      scenario,
+      notAssessed: [...notAssessed(system, [scenario.compensation]), ...ASSUMED],
+    },
     solved: true,
     warnings,
     report: async () => (await report()).nyquistReport({ system, scenario, ...raw, warnings }),

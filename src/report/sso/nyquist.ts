@@ -1,9 +1,10 @@
 import { amount, counted, listed } from "../../core/text.js";
-import { abs } from "../../numerics/complex.js";
+import { abs, polar } from "../../numerics/complex.js";
 import { outageName } from "../../sso/lines.js";
+import { someOf } from "../../sso/names.js";
 import type { Scenario, System } from "../../sso/system.js";
 import type { NyquistAssessment } from "../../sso/vendor/assessment.js";
-import type { LociPoint, Margins } from "../../sso/vendor/margins.js";
+import { type LociPoint, type Margins, phaseCrossovers } from "../../sso/vendor/margins.js";
 import { rounded, type Trace } from "../chart.js";
 import { csvText } from "../csv.js";
 import { notices, type Part, type Report, type Section, tableOf } from "../document.js";
@@ -13,15 +14,15 @@ import { SUBJECT, scenarioText } from "./parts.js";
 type Site = NyquistAssessment["sites"][number];
 
 const IN_SUMMARY = 12;
-/** The plot of the eigenloci reaches this far from the origin. */
-const REACH = 4;
+/** The plot of the eigenloci reaches this far from the origin: the least, and the most in order to show a crossing. */
+const [LEAST_REACH, MOST_REACH] = [4, 20];
 /** A locus that passes −1 closer than this could pass on the other side in a scan with a few percent of error. */
 const THIN_MARGIN = 0.05;
 
-const hertz = (value: number): string => String(Number(value.toPrecision(3)));
+const threeDigits = (value: number): string => String(Number(value.toPrecision(3)));
 
 const marginText = (margin: Margins["phase"], decimals: number): string =>
-  margin ? `${amount(margin.value, decimals)} at ${hertz(margin.fDqHz)} Hz` : "none";
+  margin ? `${amount(margin.value, decimals)} at ${threeDigits(margin.fDqHz)} Hz` : "none";
 
 function nonPassiveText({ frame, passivity }: Site): string {
   const merged: number[][] = [];
@@ -30,7 +31,7 @@ function nonPassiveText({ frame, passivity }: Site): string {
     if (last && from <= last[1]) last[1] = Math.max(last[1], to);
     else merged.push([from, to]);
   }
-  const ranges = merged.map((range) => range.map(hertz).join(" to "));
+  const ranges = merged.map((range) => range.map(threeDigits).join(" to "));
   const shown = ranges.length > 4 ? [...ranges.slice(0, 3), `${ranges.length - 3} more`] : ranges;
   return ranges.length > 0 ? `${listed(shown)} (${frame})` : "nowhere";
 }
@@ -49,29 +50,46 @@ function marginTable({ sites, stable }: NyquistAssessment): Part[] {
 }
 
 function siteSection({ name, frame, passivity }: Site, points: readonly LociPoint[], isFarm: boolean): Section {
+  const beyond = phaseCrossovers(points).filter(({ value }) => value < -1);
+  const reach = Math.max(
+    LEAST_REACH,
+    ...beyond.map(({ value }) => Math.ceil(-1.5 * value)).filter((it) => it <= MOST_REACH),
+  );
+  const crossed =
+    beyond.length > 0
+      ? `They cross the real axis left of −1 at ${someOf(beyond.map(({ value, fDqHz }) => `−${threeDigits(-value)} (${threeDigits(fDqHz)} Hz)`))}.`
+      : "They do not cross the real axis left of −1.";
   const loci = [0, 1].map((k): Trace => {
     const values = points.map((it) => it.loci[k]);
     const x = rounded(
-      values.map((it) => (abs(it) > REACH ? 0 : it.re)),
+      values.map((it) => (abs(it) > reach ? 0 : it.re)),
       4,
     );
-    const y = values.map((it) => (abs(it) > REACH ? null : Number(it.im.toFixed(4))));
+    const y = values.map((it) => (abs(it) > reach ? null : Number(it.im.toFixed(4))));
     return { name: `Eigenlocus ${k + 1}`, style: "line", x, y };
   });
   const critical: Trace = { name: "−1", style: "points", x: [-1], y: [0], colour: "limit" };
+  const ring = Array.from({ length: 73 }, (_, k) => polar(1, (Math.PI * k) / 36));
+  const [x, y] = (["re", "im"] as const).map((part) =>
+    rounded(
+      ring.map((it) => it[part]),
+      3,
+    ),
+  );
+  const circle: Trace = { name: "Unit circle", style: "dashed", x, y, colour: "muted" };
   const indices = passivity.map(({ input, frequenciesHz, index }): Trace => {
-    const label = input === null ? name : `${hertz(input)} ${isFarm ? "m/s" : "p.u."}`;
+    const label = input === null ? name : `${threeDigits(input)} ${isFarm ? "m/s" : "p.u."}`;
     return { name: label, style: "line", x: frequenciesHz, y: rounded(index, 4) };
   });
   const parts: Part[] = [
     {
       kind: "chart",
-      caption: `The eigenloci of the loop between ${name} and the rest of the system, at positive frequencies and within ${REACH} of the origin. A series capacitor adds a large arc beyond the plot, which can encircle −1.`,
+      caption: `The eigenloci of the loop between ${name} and the rest of the system, at positive frequencies and within ${reach} of the origin. ${crossed}`,
       chart: {
         type: "xy",
-        x: { title: "Real part", values: [], min: -REACH, max: REACH },
+        x: { title: "Real part", values: [], min: -reach, max: reach },
         y: { title: "Imaginary part" },
-        traces: [...loci, critical],
+        traces: [...loci, circle, critical],
       },
     },
     {
@@ -97,16 +115,28 @@ function answerOf(
   { linesOut }: Scenario,
   { stable, encirclements, openLoopUnstable, rangeHz, sites }: NyquistAssessment,
 ): string {
-  const range = `from ${rangeHz.map(hertz).join(" to ")} Hz in dq`;
+  const range = `from ${rangeHz.map(threeDigits).join(" to ")} Hz in dq`;
   const growing = encirclements + openLoopUnstable;
   const [{ name, margins }] = sites.toSorted((a, b) => a.margins.modulus.value - b.margins.modulus.value);
   const nearest = `The loci of ${name} pass −1 at a distance of ${marginText(margins.modulus, 3)}`;
   if (growing < 0)
     return `No verdict with ${outageName(linesOut)}: the loci circle −1 anticlockwise, so the tables miss a crossing or a unit is unstable alone.`;
   if (!stable)
-    return `Unstable with ${outageName(linesOut)}: the raw tables show ${counted(growing, "growing mode")} ${range}.`;
+    return `Unstable with ${outageName(linesOut)}: ${range}, the raw tables show ${counted(growing, "growing mode")}.`;
   const thin = margins.modulus.value < THIN_MARGIN ? ", which an error of a few percent in the scan could close" : "";
   return `With ${outageName(linesOut)}, the raw tables show no growing mode ${range}. ${nearest}${thin}.`;
+}
+
+/** Whether the tables' sites cause an instability, and where to go from here. */
+function causeText({ stable, encirclements, openLoopUnstable, sites }: NyquistAssessment): Part[] {
+  if (stable || encirclements + openLoopUnstable < 0) return [];
+  const names = someOf(sites.map(({ name }) => name));
+  const without =
+    openLoopUnstable > 0
+      ? `Without ${names}, at the same voltages, the system still has ${counted(openLoopUnstable, "growing mode")} in that range.`
+      : `Without ${names}, at the same voltages, no mode grows in that range.`;
+  const next = "`sso modes` gives each mode's frequency and growth from the fit, and `sso remedies` ranks the cures.";
+  return [{ kind: "text", text: `${without} ${next}` }];
 }
 
 export function nyquistReport(study: {
@@ -122,7 +152,13 @@ export function nyquistReport(study: {
     title: system.name,
     subject: SUBJECT,
     answer: answerOf(scenario, assessment),
-    summary: [scenarioText(scenario), ...marginTable(assessment), ...illustrativeText(system), ...notices(warnings)],
+    summary: [
+      scenarioText(scenario),
+      ...causeText(assessment),
+      ...marginTable(assessment),
+      ...illustrativeText(system),
+      ...notices(warnings),
+    ],
     sections: () => [
       ...assessment.sites.slice(0, IN_SUMMARY).map((site, k) => siteSection(site, loci[k], isFarm(site))),
       modelSection(system),
