@@ -14,7 +14,7 @@ import {
 } from "../dist/index.js";
 import { chromiumPath, withReport } from "./support/browser.js";
 import { headroom, scratch } from "./support/cli.js";
-import { example, ringStudy } from "./support/sso.js";
+import { example, ringStudy, twoLines } from "./support/sso.js";
 
 const folder = scratch();
 const measurement = join(folder, "measurement.csv");
@@ -206,6 +206,15 @@ describe("on a system of the user's own", () => {
 test("the fewest scenarios that training takes still hold every condition", async () => {
   const result = await trainSheddingAgent(undefined, { scenarios: 100, episodes: 10, workers: 1 });
   expect(result).toMatchObject({ scenarios: 100, conditions: 80, pretrainCondition: 64 });
+  expect(result.notAssessed.join()).toContain("outages and turbine counts that training never saw");
+});
+
+test("a placement of PMUs counts the events that no order damps", () => {
+  const study = twoLines({ shedding: { maxLossMw: 0.1 } });
+  const run = headroom("sso", "pmus", study, "--workers", "1", "--json");
+  expect([run.status, run.json().events]).toEqual([3, 0]);
+  expect(run.json().undamped).toContainEqual(["short"]);
+  expect(headroom("sso", "pmus", study, "--workers", "1").stdout).toMatch(/^Shedding damps none of \d oscillating/);
 });
 
 test("sso compare shows the shipped agent beside the chain and the baselines", async () => {

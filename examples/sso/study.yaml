@@ -71,7 +71,7 @@ catalogue:
 shedding:
   # The largest loss of infeed that the grid can ride through. No order sheds more.
   maxLossMw: 1000
-  # Remade by: headroom sso train study.yaml --out trained
+  # To train another: headroom sso train study.yaml --out trained
   model: agent.safetensors
   # Training starts on one condition. It never sees condition 96 or these outages, the last four of which are not in
   # the catalogue; `headroom sso compare` tests on them.

@@ -3,6 +3,7 @@ import type { BusId } from "../../network/model.js";
 import type { Job } from "../../runtime/job.js";
 import { notAssessed } from "../../sso/coverage.js";
 import { someOf } from "../../sso/names.js";
+import { BEYOND_TRIALS } from "../../sso/shedding/decider.js";
 import { type PmuPlacement, placePmus, variesLoads } from "../../sso/shedding/pmu-placement.js";
 import type { System } from "../../sso/system.js";
 import { openCase, type SsoStudyRequest } from "./case.js";
@@ -26,12 +27,17 @@ export function pmuBuses({ network: { buses } }: System, named: readonly BusId[]
 export const ssoPmusJob: Job<SsoPmusRequest, SsoPmusResult> = async ({ study, pmus }, context) => {
   const { system, warnings } = await openCase({ study });
   const placement = await placePmus(context, system, pmus && pmuBuses(system, pmus));
-  const gaps = ["several lines out at once beyond the catalogue"];
+  const gaps = [
+    "several lines out at once beyond the catalogue",
+    "compensation and units online other than the study's",
+    "needless orders after outages that do not oscillate",
+    ...BEYOND_TRIALS,
+  ];
   if (!variesLoads(system)) gaps.push("loads and generators unlike the study's");
   const result = { ...placement, notAssessed: [...notAssessed(system), ...gaps] };
   return {
     result,
-    solved: placement.unserved.every(({ isDamped }) => isDamped),
+    solved: placement.undamped.length === 0 && placement.unserved.every(({ isDamped }) => isDamped),
     warnings,
     report: async () => (await import("../../report/sso/pmus.js")).pmusReport(system, placement, warnings),
   };

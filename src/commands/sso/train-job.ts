@@ -10,6 +10,7 @@ import type { AgentOptions } from "../../sso/shedding/agent/presets.js";
 import { agentSettings } from "../../sso/shedding/agent/settings.js";
 import type { AgentTraining } from "../../sso/shedding/agent/train.js";
 import { calibrate, trainRuns } from "../../sso/shedding/agent/train.js";
+import { BEYOND_TRIALS } from "../../sso/shedding/decider.js";
 import { openCase, type SsoStudyRequest } from "./case.js";
 
 export type SsoTrainRequest = SsoStudyRequest & AgentOptions;
@@ -17,6 +18,7 @@ export type SsoTrainResult = AgentTraining;
 
 /** Below this share of cures, the search does much of the work. */
 const GOOD_CURE_RATE = 0.9;
+const UNTRAINED = "outages and turbine counts that training never saw, which `sso compare` tests";
 
 export const ssoTrainJob: Job<SsoTrainRequest, SsoTrainResult> = async (request, context) => {
   const run = { settings: agentSettings(request), seed: context.seed };
@@ -60,7 +62,12 @@ export const ssoTrainJob: Job<SsoTrainRequest, SsoTrainResult> = async (request,
       mmdBands: mmdBands(validated, data.threshold),
     },
     curve: trained.curve,
-    notAssessed: [...notAssessed(system), ...untrainedConditions(system, prepared.training)],
+    notAssessed: [
+      ...notAssessed(system),
+      ...untrainedConditions(system, prepared.training),
+      UNTRAINED,
+      ...BEYOND_TRIALS,
+    ],
   };
   return {
     result,

@@ -6,6 +6,7 @@ import type { CurvePoint } from "../../sso/shedding/agent/training.js";
 import type { System } from "../../sso/system.js";
 import { rounded, type Trace } from "../chart.js";
 import { figuresTable, notices, type Part, type Report, type Table } from "../document.js";
+import { illustrativeText } from "./basis.js";
 import { modelSection, SUBJECT } from "./parts.js";
 
 const QUANTITIES = {
@@ -76,13 +77,22 @@ export function trainingReport(system: System, training: AgentTraining, warnings
   return {
     title: system.name,
     subject: SUBJECT,
-    answer: `The agent alone cures ${percent(validation.cureRate)} of ${counted(validation.scenarios, "validation scenario")}.`,
+    answer:
+      `On the conditions that it was trained on, the agent alone cures ${percent(validation.cureRate)} of ` +
+      `${counted(validation.scenarios, "scenario")} with new winds, within ${counted(system.shedding.rounds, "round")}.`,
     summary: [
       { kind: "figures", figures },
       {
         kind: "text",
         text: `${how} Among the result files the model is agent.safetensors: name it as the study's \`shedding.model\`.`,
       },
+      {
+        kind: "text",
+        text:
+          "The gate admits an event whose maximum mean discrepancy (MMD) from the training scenarios is small. " +
+          "`sso decide` then takes the agent's order only if the mode solver confirms it and the search finds no smaller one.",
+      },
+      ...illustrativeText(system),
       ...notices(warnings),
     ],
     sections: () => [
@@ -95,7 +105,13 @@ export function trainingReport(system: System, training: AgentTraining, warnings
       },
       {
         title: "The gate",
-        parts: [mmdTable("Success against MMD, on the validation scenarios", validation.mmdBands, threshold)],
+        parts: [
+          mmdTable(
+            "Success against MMD, on the validation scenarios. They are all of trained conditions, so they do not show how well the gate refuses others.",
+            validation.mmdBands,
+            threshold,
+          ),
+        ],
       },
       modelSection(system),
     ],

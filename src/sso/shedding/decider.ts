@@ -54,6 +54,8 @@ export const AFTER_FAULT = "the earlier deadline when a fault precedes the trip"
 const ON_FIT = "the order on the vendors' raw tables, as it was confirmed on their fit";
 export const BEYOND_MARGIN = "a plant with several parameters near the end of `parameterSpread` at once";
 export const AFTER_SHEDDING = "frequency and loading after shedding";
+/** What a test of shedding on events drawn from the model leaves out. */
+export const BEYOND_TRIALS = [UNTIMED, AFTER_SHEDDING, "plants that differ from the model"];
 
 /** Turns measurements into confirmed orders, with the system and any agent kept ready. Use one a thread. */
 export class Decider {

@@ -19,6 +19,7 @@ import { windEdges } from "./ras.js";
 
 /** What the decider made of one event. */
 interface Result {
+  readonly oscillates: boolean;
   readonly isDamped: boolean;
   readonly turbinesShed: number;
   /** The lines whose status it got wrong, or could not tell. */
@@ -39,6 +40,8 @@ export interface PmuPlacement {
   /** Those that this placement damps too, without shedding much more. */
   readonly served: number;
   readonly unserved: readonly { readonly linesOut: readonly string[]; readonly isDamped: boolean }[];
+  /** The outages of events that grow, and that no order from PMUs at every bus damps. They are not among `events`. */
+  readonly undamped: readonly (readonly string[])[];
   /** Turbines shed over all events, as a multiple of those with PMUs at every bus. */
   readonly sheddingRatio: number | null;
 }
@@ -50,7 +53,7 @@ interface Batch {
 }
 
 /** An event is served when its order sheds at most this multiple of the fully observed one, and one part of a farm more. */
-const MOST_SHEDDING = 1.2;
+export const MOST_SHEDDING = 1.2;
 /** Loads and generators are drawn with this share of the standard deviations that state estimation allows them. */
 const DEPARTURE = 0.3;
 const MOST_VARIED = 150;
@@ -65,7 +68,7 @@ export const placementTask: Task<Batch, Result[]> = {
     return events.map(({ scenario, seed }) => {
       const point = solver.solve(scenario);
       if (typeof point === "string" || !solver.tryModes(point)?.some(grows))
-        return { isDamped: false, turbinesShed: 0, unclear: [] };
+        return { oscillates: false, isDamped: false, turbinesShed: 0, unclear: [] };
       const decision = decider.decide(measure(solver, point, seededRandom(seed), 1, pmus && new Set(pmus)));
       const truth = new Emergency(solver, point);
       const real = [...point.topology.out].map((k) => system.network.branches[k].id);
@@ -74,7 +77,7 @@ export const placementTask: Task<Batch, Result[]> = {
         ...real.filter((id) => !lines.includes(id)),
       ]);
       const isDamped = truth.sigma(orderOf(truth, decision)) <= DAMPED_SIGMA;
-      return { isDamped, turbinesShed: decision.turbinesShed, unclear };
+      return { oscillates: true, isDamped, turbinesShed: decision.turbinesShed, unclear };
     });
   },
 };
@@ -173,6 +176,9 @@ export async function placePmus(context: Context, system: System, existing?: rea
     served: results.filter(isServed).length,
     unserved: results.flatMap((it, k) =>
       isServed(it, k) ? [] : { linesOut: events[k].scenario.linesOut, isDamped: it.isDamped },
+    ),
+    undamped: all.flatMap(({ scenario }, k) =>
+      observed[k].oscillates && !observed[k].isDamped ? [scenario.linesOut] : [],
     ),
     sheddingRatio: total(best) > 0 ? total(results) / total(best) : null,
   };

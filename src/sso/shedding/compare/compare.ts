@@ -16,7 +16,7 @@ import type { AgentOptions } from "../agent/presets.js";
 import { agentSettings } from "../agent/settings.js";
 import { calibrate, trainRuns } from "../agent/train.js";
 import type { CurvePoint } from "../agent/training.js";
-import { AFTER_SHEDDING, Decider, UNTIMED } from "../decider.js";
+import { BEYOND_TRIALS, Decider } from "../decider.js";
 import { tableTask } from "./baselines.js";
 import {
   LEARNERS,
@@ -140,6 +140,6 @@ export async function compareMethods(
     mmdBands: mmdBands(outcomes, threshold),
     learning,
     cases: workedCases(new Decider(new ModeSolver(study), new Agent(system, data)), context.seed),
-    notAssessed: [...notAssessed(system), UNTIMED, AFTER_SHEDDING, "plants that differ from the model"],
+    notAssessed: [...notAssessed(system), ...BEYOND_TRIALS],
   };
 }
