@@ -106,10 +106,14 @@ export class PowerFlow {
     return this.solver.prepareOutages();
   }
 
-  /** Tells whether it converged. With `holdSteps`, taps and shunts that regulate in steps stay where they are. */
-  solve(holdSteps = false): boolean {
+  /**
+   * Tells whether it converged. With `holdSteps`, taps and shunts that regulate in steps stay where they are. Otherwise
+   * `onPass` may read the voltages of each solution on which they decide.
+   */
+  solve(holdSteps = false, onPass?: () => void): boolean {
     this.hasLoss = false;
-    this.converged = this.solver.solve(holdSteps);
+    this.converged = true;
+    this.converged = this.solver.solve(holdSteps, onPass);
     return this.converged;
   }
 

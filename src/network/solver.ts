@@ -176,14 +176,17 @@ export class Solver {
     };
   }
 
-  solve(holdSteps = false): boolean {
+  solve(holdSteps = false, onPass?: () => void): boolean {
     this.newton.iterations = this.currents.iterations = 0;
     this.schedule();
     if (!this.solveWithLimits()) return false;
     if (holdSteps || this.regulators.length === 0) return true;
+    onPass?.();
     return regulate(this.regulators, () => {
       this.changed = "admittances";
-      return this.solveWithLimits();
+      const converged = this.solveWithLimits();
+      if (converged) onPass?.();
+      return converged;
     });
   }
 

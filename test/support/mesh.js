@@ -56,3 +56,56 @@ export function meshStudy(folder, seed, { taps = false } = {}) {
     transformers: [{ kv: 110, mva: 31.5, ukPercent: 10, loadLossKw: 100, noLoadKw: 20, replaceCost: 3e6 }],
   };
 }
+
+/**
+ * Five to seven such rings, each behind two transformers on a 220 kV ring with one slack. That ring may be weak or heavily
+ * loaded, and may itself be fed by regulating transformers.
+ */
+export function tieredStudy(folder, seed) {
+  const random = seededRandom(seed);
+  const between = (low, high) => low + (high - low) * random.uniform();
+  const hubs = [...Array(5 + random.index(3)).keys()];
+  const regulation = (minVm) => ({
+    taps: { stepPercent: 1.25, min: -8, max: 8 },
+    holds: { minVm, maxVm: minVm + 0.03 },
+  });
+  const [km, isRegulated] = [between(1, 25), random.uniform() < 0.4];
+  const rings = hubs.map((hub) => {
+    const { network, loads, renewables } = meshStudy(folder, 100 * seed + hub, { taps: random.uniform() < 0.6 });
+    const own = (bus) => `${hub}/${bus}`;
+    const shorter = between(0.15, 0.6);
+    const mva = between(0.6, 1) * loads.reduce((total, { mw }) => total + mw, 0);
+    return {
+      buses: network.buses.map((it) => ({ ...it, id: own(it.id) })),
+      lines: network.lines.map((it) => ({
+        ...{ ...it, from: own(it.from), to: own(it.to) },
+        ...{ rOhm: shorter * it.rOhm, xOhm: shorter * it.xOhm },
+      })),
+      transformers: [
+        { from: hub, to: own(0), mva, units: 2, ukPercent: 12, loadLossKw: 300, ...(hub !== 1 && regulation(1.005)) },
+        ...network.transformers.map((it) => ({ ...it, from: own(it.from), to: own(it.to) })),
+      ],
+      loads: loads.map((it) => ({ ...it, bus: own(it.bus) })),
+      renewables: renewables.map((it) => ({ ...it, bus: own(it.bus) })),
+    };
+  });
+  const all = (key) => rings.flatMap((it) => it[key]);
+  const line = (from, to) => ({ from, to, rOhm: 0.05 * km, xOhm: 0.3 * km, ratingMva: between(250, 600) });
+  const infeed = { from: "source", to: 0, mva: 900, units: 2, ukPercent: 12, loadLossKw: 900, ...regulation(1.01) };
+  return {
+    ...meshStudy(folder, seed),
+    network: {
+      buses: [
+        ...hubs.map((id) => ({ id, kv: 220 })),
+        ...all("buses"),
+        ...(isRegulated ? [{ id: "source", kv: 380 }] : []),
+      ],
+      generators: [{ bus: isRegulated ? "source" : 0, slack: true, vm: 1.03 }],
+      lines: [...hubs.map((i) => line(i, (i + 1) % hubs.length)), line(0, 3), line(1, 4), ...all("lines")],
+      transformers: [...all("transformers"), ...(isRegulated ? [infeed] : [])],
+    },
+    loads: all("loads"),
+    renewables: all("renewables"),
+    limits: { minVm: between(0.9, 0.95), maxVm: between(1.045, 1.08), emergencyLoading: seed % 2 ? 1.3 : 1 },
+  };
+}

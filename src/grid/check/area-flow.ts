@@ -7,6 +7,7 @@ import type { PowerFlowOptions } from "../../network/solver.js";
 import { withTap } from "../../network/taps.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import type { Area } from "./areas.js";
+import type { Subnetwork } from "./subnetworks.js";
 
 /** A tap's position in each step. Every checked plan keeps these, so they take a byte each where that is exact. */
 export type TapSchedule = Int8Array | Float32Array;
@@ -17,6 +18,11 @@ function emptySchedule({ tapChanger: tap }: Branch, steps: number): TapSchedule 
   return fits ? new Int8Array(steps) : new Float32Array(steps);
 }
 
+/** A subnetwork with the power that it draws from its boundary bus in each step, with all in service. */
+export interface Supplied extends Subnetwork {
+  readonly drawn: { readonly mw: Float32Array; readonly mvar: Float32Array };
+}
+
 /** An area's power flow, ready to solve any step. Its own indices of buses and branches are written `n`. */
 export class AreaFlow implements Area {
   readonly network: Network;
@@ -25,6 +31,7 @@ export class AreaFlow implements Area {
   readonly flow: PowerFlow;
   readonly series: readonly BusSeries[];
   private readonly members: ReadonlyMap<number, number>;
+  private readonly places: ReadonlyMap<number, number>;
   /** Its own places of the buses with supply. */
   readonly live: Int32Array;
   /** Its own places of the transformers that regulate, and for each its tap by step with all in service. */
@@ -32,6 +39,7 @@ export class AreaFlow implements Area {
   private taps: readonly TapSchedule[] = [];
   /** By step, with all in service. */
   lossMw = new Float64Array();
+  subnetworks: readonly Supplied[] = [];
   private readonly setStep: (step: number) => void;
   private readonly ends: Int32Array;
   private readonly shifts: Float64Array;
@@ -43,6 +51,7 @@ export class AreaFlow implements Area {
   ) {
     this.series = series.filter(({ bus }) => findBus(network, bus) !== undefined);
     this.members = new Map(Array.from(buses, (i, n) => [i, n]));
+    this.places = new Map(Array.from(branches, (k, n) => [k, n]));
     this.network = network;
     this.buses = buses;
     this.branches = branches;
@@ -69,6 +78,16 @@ export class AreaFlow implements Area {
   /** Its own index of that bus, or −1. */
   indexOf(i: number): number {
     return this.members.get(i) ?? -1;
+  }
+
+  /** Its own index of the whole network's branch `k`, or −1. */
+  placeOf(k: number): number {
+    return this.places.get(k) ?? -1;
+  }
+
+  /** Has its taps start where they were noted in `area`, which has all of its branches. */
+  protected takeTapsOf(area: AreaFlow): void {
+    this.taps = this.tapped.map((n) => area.taps[area.tapped.indexOf(area.placeOf(this.branches[n]))]);
   }
 
   /** The same area as `network` has it, with taps and shunts at rest. */
@@ -108,18 +127,42 @@ export class AreaFlow implements Area {
     return { ...network, branches };
   }
 
-  solve(step: number): boolean {
+  /** `onPass` sees each solution on which the regulators decide. */
+  solve(step: number, onPass?: () => void): boolean {
     this.setStep(step);
-    return this.flow.solve();
+    return this.flow.solve(false, onPass);
   }
 
-  /** Makes room for the taps and losses of a year, which begin as those of the `earlier` area. */
-  beginYear(steps: number, earlier?: { readonly area: AreaFlow; readonly isSame: boolean }): void {
+  /** Makes room for a year's taps and losses, and the power of its `subnetworks`. They begin as in the `earlier` area. */
+  beginYear(
+    steps: number,
+    subnetworks: readonly Subnetwork[],
+    earlier?: { readonly area: AreaFlow; readonly isSame: boolean },
+  ): void {
     const { area, isSame } = earlier ?? { area: undefined, isSame: false };
     this.taps = this.tapped.map(
       (n, r) => (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? emptySchedule(this.network.branches[n], steps),
     );
     this.lossMw = (isSame ? area?.lossMw : area?.lossMw.slice()) ?? new Float64Array(steps);
+    const own = (values?: Float32Array): Float32Array => (isSame ? values : values?.slice()) ?? new Float32Array(steps);
+    this.subnetworks = subnetworks.map((it, s) => {
+      const { mw, mvar } = area?.subnetworks[s].drawn ?? {};
+      return { ...it, drawn: { mw: own(mw), mvar: own(mvar) } };
+    });
+  }
+
+  /** Notes what each subnetwork draws in `step`, by the `branchPowers` of its solution. */
+  keepDrawn(step: number, powers: Float64Array): void {
+    for (const { feeds, drawn } of this.subnetworks) {
+      let mw = 0;
+      let mvar = 0;
+      for (let n = 0; n < feeds.length; n++) {
+        mw += powers[feeds[n]];
+        mvar += powers[feeds[n] + 1];
+      }
+      drawn.mw[step] = mw;
+      drawn.mvar[step] = mvar;
+    }
   }
 
   /** Whether the same taps were noted here and in `other` for `step`. */
@@ -134,9 +177,9 @@ export class AreaFlow implements Area {
   }
 
   /** Solves `step` with the taps starting where they were noted, as they would when an outage strikes in that step. */
-  solveFromKeptTaps(step: number): boolean {
+  solveFromKeptTaps(step: number, onPass?: () => void): boolean {
     this.restoreTaps(step);
-    return this.solve(step);
+    return this.solve(step, onPass);
   }
 
   /** Puts the taps where they were noted in `step`. */

@@ -11,6 +11,15 @@ export interface Area {
   readonly branches: Int32Array;
 }
 
+/** Whether stepped taps are the only controls whose state carries over from one step to the next. */
+export function hasOnlySteppedTaps({ branches, shunts, generators }: Network): boolean {
+  return (
+    !branches.some(({ tapChanger }) => tapChanger?.holds && tapChanger.continuous) &&
+    !shunts.some(({ switched }) => switched) &&
+    !generators.some(({ dcLine, remote }) => dcLine || remote)
+  );
+}
+
 /**
  * Cuts a network at its slacks. A slack holds its voltage and angle whatever happens, so nothing on one side of it is
  * felt on another, and the areas' solutions are exactly the whole's. Each branch in service is in one area; a slack's

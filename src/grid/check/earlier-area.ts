@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../core/group-by.js";
-import type { Network } from "../../network/model.js";
 import type { BusSeries } from "../../network/series.js";
 import type { AreaFlow } from "./area-flow.js";
+import { hasOnlySteppedTaps } from "./areas.js";
 import type { State } from "./state.js";
 import type { Year } from "./year.js";
 
@@ -18,15 +18,6 @@ export interface EarlierArea {
 
 /** A smaller difference of MW or Mvar is below the power flow's tolerance. */
 const SAME_POWER = 1e-9;
-
-/** Whether stepped taps are the only controls whose state carries over from one step to the next. */
-function hasOnlySteppedTaps({ branches, shunts, generators }: Network): boolean {
-  return (
-    !branches.some(({ tapChanger }) => tapChanger?.holds && tapChanger.continuous) &&
-    !shunts.some(({ switched }) => switched) &&
-    !generators.some(({ dcLine, remote }) => dcLine || remote)
-  );
-}
 
 function changedSteps(now: readonly BusSeries[], before: readonly BusSeries[], steps: number): Uint8Array {
   const isSame = (a: BusSeries, b?: BusSeries): boolean =>

@@ -4,6 +4,7 @@ import { yearHoursPerStep } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
 import { type EarlierArea, earlierArea } from "./earlier-area.js";
 import { type Reading, State, TOLERANCE } from "./state.js";
+import { subnetworksOf } from "./subnetworks.js";
 import type { Year } from "./year.js";
 
 /** A current that comes within this share of its limit is monitored, so that a dispatch or growth can be held to it. */
@@ -40,10 +41,11 @@ function reverseReadings(state: State, area: AreaFlow, earlier?: EarlierArea): (
  */
 function solveSteps(state: State, area: AreaFlow, earlier: EarlierArea | undefined, advance?: Advance): number[] {
   const { year } = state;
+  const { outages, everyOutageHour } = year.study.limits;
   const reverse = reverseReadings(state, area, earlier);
   const failed: number[] = [];
   const branchShare = area.branches.length / year.network.branches.length / year.steps;
-  area.beginYear(year.steps, earlier);
+  area.beginYear(year.steps, outages && !everyOutageHour ? subnetworksOf(area) : [], earlier);
   year.begin(area, earlier);
   for (let t = 0, last = -1; t < year.steps; t++) {
     if (t % REPORTED_STEPS === 0) advance?.(branchShare * Math.min(REPORTED_STEPS, year.steps - t));
@@ -65,7 +67,7 @@ function solveSteps(state: State, area: AreaFlow, earlier: EarlierArea | undefin
     if (reverse.length === 0) continue;
     const powers = area.flow.branchPowers();
     for (const { p, sign, element } of reverse)
-      p[t] = -(element?.branches ?? []).reduce((total, k) => total + powers[4 * year.placeOf[k] + 1 - sign], 0);
+      p[t] = -(element?.branches ?? []).reduce((total, k) => total + powers[4 * area.placeOf(k) + 1 - sign], 0);
   }
   return failed;
 }

@@ -1,9 +1,13 @@
+import { groupBy } from "../../core/group-by.js";
 import { mapOutages, type Outage, outagesOf } from "../../network/contingency.js";
 import { sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
 import { extremesOf, magnitudesOf, peakStepOf, stepsAbove } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
+import { equivalentsOf } from "./equivalent.js";
+import { bandEdgesOf, limitsOf } from "./external-limits.js";
 import { type Advance, MONITORED_FROM } from "./intact.js";
+import { LocalOutages } from "./local-outages.js";
 import { Restorer, type Separation } from "./restoration.js";
 import { RestoredVoltages } from "./restored-voltages.js";
 import { magnitude, type Reading, State, toleranceOf, type Watch } from "./state.js";
@@ -41,6 +45,10 @@ function distinctOutages({ network }: AreaFlow): Outage[] {
   });
 }
 
+function renumbered({ id, branches }: Outage, placeOf: (branch: number) => number): Outage {
+  return { id, branches: branches.map(placeOf) };
+}
+
 /** The steps in which branch `k` carries the most MW and the most Mvar, each way. */
 function extremeSteps({ p, q }: Year, k: number): number[] {
   return [p[k], q[k]].flatMap((values) => extremesOf(values).map((it) => values.indexOf(it)));
@@ -50,13 +58,13 @@ function extremeSteps({ p, q }: Year, k: number): number[] {
 function monitorAffected(state: State, peaks: readonly number[]): Reading[] {
   const { year, lodf, outage } = state;
   if (!lodf || !outage) return [];
-  return [...new Set(Array.from(state.area?.branches ?? [], (k) => year.elementOf[k]))]
+  const hit = state.area?.branches.filter((k) => Math.abs(lodf[k]) >= 0.01) ?? [];
+  return [...new Set(Array.from(hit, (k) => year.elementOf[k]))]
     .sort((a, b) => a - b)
     .flatMap((e) => {
       const element = year.elements[e];
       if (!element) return [];
-      const isHit = element.branches.some((k) => Math.abs(lodf[k]) >= 0.01);
-      const running = isHit ? state.running(element) : [];
+      const running = state.running(element);
       if (running.length === 0) return [];
       const share = Math.abs(element.branches.reduce((total, k) => total + lodf[k], 0));
       const most = element.branches.reduce((total, k) => total + peaks[k], share * peaks[outage.branches[0]]);
@@ -84,18 +92,19 @@ export function solveOutages(year: Year, intact: State, watched: readonly Watch[
   };
 }
 
-/** Solves one outage, which stands in `area`'s flow, in the steps that screening selects. Returns their number. */
+/** Solves one outage, which stands in the flow of `area` or of `local`, in the steps that screening selects. Returns their number. */
 function solveOutage(
   state: State,
   area: AreaFlow,
   screen: VoltageScreen,
   { intact, peaks, watched, advance }: OutageInputs,
+  local?: LocalOutages,
 ): number {
   const { year } = intact;
   const { steps, study } = year;
   const [k] = state.outage?.branches ?? [];
   const current = magnitudesOf({ p: year.p[k], q: year.q[k] }).slice();
-  screen.begin(area, current, peaks[k]);
+  screen.begin(current, peaks[k]);
   for (const { at, isLow, outage } of watched) if (outage === state.outage?.id) state.monitorVoltage(at, isLow);
   /** By step: 1 once it is solved, and 2 if it has no solution or a wide angle. */
   const outcome = new Uint8Array(steps);
@@ -106,10 +115,10 @@ function solveOutage(
   const solve = (t: number): boolean => {
     if (outcome[t] === 0) {
       solves++;
-      const isSolved = area.solveFromKeptTaps(t);
-      if (isSolved) (restored ?? screen).read(t);
+      const solved = local ? local.solve(state, t) : area.solveFromKeptTaps(t) && area;
+      if (solved) (restored ?? screen).read(t, solved);
       else state.failed.push(t);
-      outcome[t] = !isSolved || state.read(area, t, intact) ? 2 : 1;
+      outcome[t] = !solved || state.read(solved, t, intact) ? 2 : 1;
       if (restored && [...state.readings.values()].some((it) => magnitude(it, t) > it.limit + toleranceOf(it)))
         violated++;
     }
@@ -140,10 +149,43 @@ function solveOutage(
     for (const t of risky) if (violated < ENOUGH) solve(t);
   }
   if (!restored) screen.search(solve);
+  for (const t of local?.stepsAtRisk() ?? []) solve(t);
   if (study.limits.everyOutageHour || !state.lodf) for (let t = 0; t < steps; t++) solve(t);
   state.failed.sort((a, b) => a - b);
   advance?.(1 / peaks.length);
   return solves;
+}
+
+/**
+ * Judges `outages`, which are by the places of `part`: the area, or the equivalent of one of its subnetworks. Its flow must
+ * be solved. Those that cut something off are returned by the area's places.
+ */
+function judgeOutages(
+  area: AreaFlow,
+  outages: readonly Outage[],
+  screen: VoltageScreen,
+  inputs: OutageInputs,
+  local?: LocalOutages,
+): Pick<OutageYears, "states" | "solves"> & { readonly separating: readonly Separation[] } {
+  const { year } = inputs.intact;
+  const part = local?.equivalent ?? area;
+  const { flow } = part;
+  const [dead, islands] = [flow.unsupplied().buses, flow.islandSlacks().length];
+  const separating: Separation[] = [];
+  let solves = 0;
+  const states = mapOutages(flow, outages, (own) => {
+    const [outage, lost] = [renumbered(own, (n) => part.branches[n]), flow.unsupplied().buses];
+    if (lost.length > dead.length || flow.islandSlacks().length > islands) {
+      const buses = lost.filter((bus) => !dead.includes(bus));
+      separating.push({ outage: renumbered(outage, (k) => area.placeOf(k)), buses });
+      return [];
+    }
+    const state = new State(year, outage, area, year.factors.lodf(outage));
+    solves += solveOutage(state, area, screen, inputs, local);
+    local?.end();
+    return [state];
+  }).flat();
+  return { states, solves, separating };
 }
 
 /** `solvedStep` is a step with a solution. */
@@ -156,29 +198,32 @@ function solveArea(area: AreaFlow, solvedStep: number, inputs: OutageInputs): Ou
     return { states: [], radial: [], solves: 0 };
   }
   const screen = new VoltageScreen(year, area);
-  const [dead, islands] = [flow.unsupplied().buses, flow.islandSlacks().length];
-  const inWhole = ({ id, branches }: Outage): Outage => ({ id, branches: branches.map((n) => area.branches[n]) });
-  const separating: Separation[] = [];
-  let solves = 0;
-  const states = mapOutages(flow, distinctOutages(area), (own) => {
-    const lost = flow.unsupplied().buses;
-    if (lost.length > dead.length || flow.islandSlacks().length > islands) {
-      separating.push({ outage: own, buses: lost.filter((bus) => !dead.includes(bus)) });
-      return [];
-    }
-    const state = new State(year, inWhole(own), area, year.factors.lodf(inWhole(own)));
-    solves += solveOutage(state, area, screen, inputs);
-    return [state];
-  }).flat();
-  const restorer = year.study.measures.switching ? new Restorer(year, area, dead.length, islands) : undefined;
+  const [dead, islands] = [flow.unsupplied().buses.length, flow.islandSlacks().length];
+  const equivalents = equivalentsOf(year, area).filter((it) => it.solveFromKeptTaps(solvedStep));
+  const equivalentOf = new Map(equivalents.flatMap((it) => Array.from(it.branches, (k) => [area.placeOf(k), it])));
+  const outages = groupBy(distinctOutages(area), ({ branches }) => equivalentOf.get(branches[0]));
+  const thresholds = equivalents.length > 0 && { limits: limitsOf(year, area), bandEdges: bandEdgesOf(year, area) };
+  const judged = [
+    judgeOutages(area, outages.get(undefined) ?? [], screen, inputs),
+    ...equivalents.flatMap((it) => {
+      if (!thresholds) return [];
+      const own = (outages.get(it) ?? []).map((outage) => renumbered(outage, (n) => it.placeOf(area.branches[n])));
+      return judgeOutages(area, own, new VoltageScreen(year, it), inputs, new LocalOutages(year, it, thresholds));
+    }),
+  ];
+  const states = judged.flatMap((it) => it.states);
+  let solves = sum(judged.map((it) => it.solves));
+  const separating = judged.flatMap((it) => it.separating).sort((a, b) => a.outage.branches[0] - b.outage.branches[0]);
+  const restorer = year.study.measures.switching ? new Restorer(year, area, dead, islands) : undefined;
   const radial = separating.flatMap((separation) => {
-    const steps = [...extremeSteps(year, area.branches[separation.outage.branches[0]]), ...screen.tightSteps];
+    const outage = renumbered(separation.outage, (n) => area.branches[n]);
+    const steps = restorer ? [...extremeSteps(year, outage.branches[0]), ...screen.tightSteps] : [];
     const isJudged = restorer?.restore(separation, steps, (restored, lodf, restoration) => {
-      const state = new State(year, inWhole(separation.outage), restored, lodf, restoration);
+      const state = new State(year, outage, restored, lodf, restoration);
       solves += solveOutage(state, restored, screen, inputs);
       states.push(state);
     });
-    return isJudged ? [] : [separation.outage.id];
+    return isJudged ? [] : [outage.id];
   });
   return { states, radial, solves };
 }

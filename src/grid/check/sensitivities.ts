@@ -47,6 +47,11 @@ export class Sensitivities {
     this.lu.factorise();
   }
 
+  /** Without a solution, every gradient is zero. */
+  get isSolved(): boolean {
+    return this.lu !== undefined;
+  }
+
   private gradient(weights: readonly (readonly [index: number, weight: number])[]): Gradient {
     const { circuit, equations } = this.solver;
     const y = new Float64Array(2 * circuit.size);

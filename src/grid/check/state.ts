@@ -7,6 +7,7 @@ import { capacityMva } from "../banks.js";
 import { combine, magnitudesOf, peakOf, peakStepOf, type Scaled } from "../series.js";
 import { busName } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
+import { equivalentsOf } from "./equivalent.js";
 import { type Gradient, Sensitivities } from "./sensitivities.js";
 import type { Element, Year } from "./year.js";
 
@@ -143,9 +144,8 @@ export class State {
   }
 
   /** The area of a limit and its network in this state, with the taps of `step`. */
-  private networkOf(place: Place, step: number): [AreaFlow, Network] {
-    const area = this.area ?? this.year.areaOf(place);
-    const branches = this.outage?.branches.map((k) => this.year.placeOf[k]) ?? [];
+  private networkOf(place: Place, step: number, area = this.area ?? this.year.areaOf(place)): [AreaFlow, Network] {
+    const branches = this.outage?.branches.map((k) => area.placeOf(k)) ?? [];
     return [area, switched(area.networkAt(step), { outage: { id: "", branches } })];
   }
 
@@ -167,21 +167,27 @@ export class State {
         ? new Sensitivities(own, own.networkAt(step), step)
         : new Sensitivities(...this.networkOf(place, step), step);
     });
-    return kind === "angle" ? sensitivities.angle(this.year.placeOf[at]) : sensitivities.voltage(own.buses.indexOf(at));
+    return kind === "angle" ? sensitivities.angle(own.placeOf(at)) : sensitivities.voltage(own.buses.indexOf(at));
   }
 
   /** The sensitivities of a weighted sum of an element's MW and Mvar in one step. */
   currentGradient(reading: Reading, step: number, perMw: number, perMvar: number): Gradient {
-    const { year } = this;
-    const sensitivities = this.once(
-      `step ${step} ${year.areas.indexOf(year.areaOf(reading))}`,
-      () => new Sensitivities(...this.networkOf(reading, step), step),
+    const { year, outage, restoration } = this;
+    const [whole, branches] = [year.areaOf(reading), reading.element?.branches ?? []];
+    const equivalent = (restoration ? [] : equivalentsOf(year, whole)).find((it) =>
+      [...branches, ...(outage?.branches ?? [])].every((k) => it.placeOf(k) >= 0),
     );
-    return sensitivities.current(
-      (reading.element?.branches ?? []).map((k) => year.placeOf[k]),
+    const area = equivalent ?? whole;
+    const sensitivities = this.once(
+      `step ${step} ${area.branches[0]} ${area.branches.length}`,
+      () => new Sensitivities(...this.networkOf(reading, step, equivalent), step),
+    );
+    const gradient = sensitivities.current(
+      branches.map((k) => area.placeOf(k)),
       perMw,
       perMvar,
     );
+    return equivalent?.inArea(gradient) ?? gradient;
   }
 
   /** Begins to monitor element `e`. Its steps hold estimates until they are solved. */
@@ -219,24 +225,28 @@ export class State {
     return e;
   }
 
-  private readCurrents({ flow, branches }: AreaFlow, t: number, loadings: Float64Array, intact: State): void {
+  private readCurrents(area: AreaFlow, t: number, loadings: Float64Array, intact: State): void {
+    const { flow, branches } = area;
     const { peakUse, usePerLoading } = this;
-    const { placeOf } = this.year;
-    for (let n = 0; n < loadings.length; n++) {
+    for (let n = 0; n < branches.length; n++) {
       const e = this.readLoading(branches[n], loadings[n]);
       if (e >= 0 && peakUse[e] > 1 + TOLERANCE && intact.peakUse[e] <= 1) this.monitor(e);
     }
     if (this.monitored.size === 0) return;
     const powers = flow.branchPowers();
     for (const { element, p, q, limit } of this.monitored.values()) {
-      let use = 0;
+      let use = -1;
       let mw = 0;
       let mvar = 0;
       for (const k of element.branches) {
-        use = Math.max(use, loadings[placeOf[k]] * usePerLoading[k]);
-        mw += powers[4 * placeOf[k]];
-        mvar += powers[4 * placeOf[k] + 1];
+        const n = area.placeOf(k);
+        if (n < 0) continue;
+        use = Math.max(use, loadings[n] * usePerLoading[k]);
+        mw += powers[4 * n];
+        mvar += powers[4 * n + 1];
       }
+      // An element outside a subnetwork keeps its estimate.
+      if (use < 0) continue;
       const scale = (use * limit) / (Math.sqrt(mw * mw + mvar * mvar) || 1);
       p[t] = mw * scale;
       q[t] = mvar * scale;
@@ -248,7 +258,7 @@ export class State {
     const { year, joins, maxTangent } = this;
     let v: Float64Array | undefined;
     let isNear = false;
-    for (let n = 0; n < loadings.length; n++) {
+    for (let n = 0; n < area.branches.length; n++) {
       const at = area.branches[n];
       if (!joins[at] || loadings[n] < year.narrowBelow[at]) continue;
       v ??= area.flow.phasors();

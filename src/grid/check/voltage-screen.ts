@@ -48,7 +48,7 @@ export class VoltageScreen {
 
   constructor(
     year: Year,
-    private area: AreaFlow,
+    private readonly area: AreaFlow,
   ) {
     const bands = bandsOf(area.network);
     this.tightSteps = [1, -1].map((sign) => {
@@ -71,18 +71,19 @@ export class VoltageScreen {
     this.severity = new Float32Array(year.steps);
   }
 
-  /** Turns to the outage that stands in `area`, whose branch carries `current` in the intact year, and at most `peak`. */
-  begin(area: AreaFlow, current: Float32Array, peak: number): void {
-    this.area = area;
+  /** Turns to an outage whose branch carries `current` in the intact year, and at most `peak`. */
+  begin(current: Float32Array, peak: number): void {
     this.taken.fill(0);
     this.screened.fill(TOLERANCE);
     for (let t = 0; t < current.length; t++) this.severity[t] = Math.max(LEAST_SEVERITY, current[t] / (peak || 1));
   }
 
-  /** Learns from the solution that stands in the area's flow. */
-  read(t: number): void {
+  /** Learns from the solution that stands in the flow of `solved`, which has all of its buses. */
+  read(t: number, solved: AreaFlow): void {
     const { sides, taken, severity } = this;
-    const after = this.area.flow.vm();
+    const { buses } = this.area;
+    const all = solved.flow.vm();
+    const after = solved.buses === buses ? all : Float64Array.from(buses, (i) => all[solved.indexOf(i)]);
     for (let s = 0; s < sides.length; s++) {
       const { n, vm, sign, limit, heldRoom, isInBand } = sides[s];
       if (after[n] === 0 || sign * (after[n] - limit) >= heldRoom) continue;

@@ -54,8 +54,6 @@ export class Year {
   /** A slack's bus is in several areas, and this has one of them. */
   readonly areaOfBus: AreaFlow[] = [];
   private readonly areaOfBranch: AreaFlow[] = [];
-  /** By branch: its place in its area. */
-  readonly placeOf: Int32Array;
   readonly steps: number;
   /** The buses with supply, and every bus's voltage limits. */
   readonly live: readonly number[];
@@ -121,10 +119,9 @@ export class Year {
     this.areas = areasOf(network, study.measures.switching ? tiesOf(network) : []).map(
       (area) => new AreaFlow(area, this.series, { regulate: true, qLimits: study.limits.generatorMvar }),
     );
-    this.placeOf = new Int32Array(branches.length);
     for (const area of this.areas) {
       for (const i of area.buses) this.areaOfBus[i] = area;
-      for (const [n, k] of area.branches.entries()) [this.placeOf[k], this.areaOfBranch[k]] = [n, area];
+      for (const k of area.branches) this.areaOfBranch[k] = area;
     }
     const live = new Set(this.areas.flatMap((area) => Array.from(area.live, (n) => area.buses[n])));
     this.live = [...buses.keys()].filter((i) => live.has(i));
@@ -173,11 +170,13 @@ export class Year {
   }
 
   /** Keeps the solution that stands in an area's flow, with its `loadings`, as the intact state of `step`. */
-  keep({ flow, buses, branches }: AreaFlow, step: number, loadings: Float64Array): void {
+  keep(area: AreaFlow, step: number, loadings: Float64Array): void {
+    const { flow, buses, branches } = area;
     const { ratings, p, q, lossCosts } = this;
     const cost = this.study.pricePerMwh[step] * yearHoursPerStep(this.study);
     const powers = flow.branchPowers();
     const vm = flow.vm();
+    area.keepDrawn(step, powers);
     for (let n = 0; n < branches.length; n++) {
       const k = branches[n];
       const mw = powers[4 * n];

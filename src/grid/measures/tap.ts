@@ -71,7 +71,7 @@ function withSetting(branch: Branch, setting: TapSetting): Branch {
 
 /** Reads an area before and after the taps of `units` go up by one position. Undefined without a solution. */
 function probe<T>(area: AreaFlow, units: readonly number[], step: number, read: () => T): [T, T] | undefined {
-  const places = units.map((k) => area.branches.indexOf(k));
+  const places = units.map((k) => area.placeOf(k));
   const present = places.map((n) => area.flow.branches[n]);
   if (!area.solve(step)) return undefined;
   const before = read();
@@ -102,7 +102,7 @@ function isRegulatedBelow({ state, reading, step }: LimitView, s: number): boole
 
 function effects(view: LimitView, candidates: readonly TapMeasure[]): SlotEffects | undefined {
   const { state, reading, limit, sign, step } = view;
-  const { network, study, units, placeOf } = state.year;
+  const { network, study, units } = state.year;
   const [{ station, branches, bus }] = candidates;
   const [tap, original] = [network, study.network].map((it) => it.branches[branches[0]].tapChanger as TapChanger);
   const isVoltage = reading.kind.endsWith("voltage");
@@ -111,7 +111,7 @@ function effects(view: LimitView, candidates: readonly TapMeasure[]): SlotEffect
   const held = area.buses.indexOf(tap.holds ? busIndex(network, tap.holds.bus) : bus);
   const read = (): number[] => {
     const [vm, loadings] = [area.flow.vm(), area.flow.loadings()];
-    const loading = Math.max(...(reading.element?.branches ?? []).map((k) => loadings[placeOf[k]]));
+    const loading = Math.max(...(reading.element?.branches ?? []).map((k) => loadings[area.placeOf(k)]));
     return [vm[held], isVoltage ? vm[area.buses.indexOf(reading.at ?? 0)] : Math.log(loading || 1)];
   };
   const [before, after] = probe(area, units[station], step, read) ?? [];
