@@ -247,16 +247,20 @@ export class Planner implements Verifier {
     this.verified.set(planKey(plan), verification);
     if (!updatesModel || checked.isPersistent) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
-    const renewed = [...(checked.holds ? checked.read : checked.raised)].filter(
-      ([key, it]) =>
-        !isSame &&
-        !(checked.holds && this.isStillAccurate(it, plan)) &&
-        !(needsSecondCircuit(it) && (checked.holds || !checked.violated.has(key))),
-    );
+    const held = this.areas.heldUnder(plan);
+    const holdsAt = (limit: Limit): boolean => checked.holds || this.areas.partsOf(limit).every((part) => held[part]);
+    const renewed = [...read].flatMap(([key, it]): [string, Limit][] => {
+      if (isSame) return [];
+      if (holdsAt(it)) return this.isStillAccurate(it, plan) || needsSecondCircuit(it) ? [] : [[key, it]];
+      const limit = raised.get(key) as Limit;
+      return needsSecondCircuit(limit) && !checked.violated.has(key) ? [] : [[key, limit]];
+    });
     this.limits = new Map([...this.limits, ...renewed.map(([key]) => [key, checked.read.get(key) as Limit] as const)]);
     if (!isSame) for (const [key, limit] of checked.read) this.lastRead.set(key, limit);
     // A limit on which a plan fails outlasts later readings: first as a copy for those units, then as a growing margin.
-    const failedOn = checked.holds || checked.isInfeasible ? [] : checked.violated;
+    const failedOn = checked.isInfeasible
+      ? []
+      : [...checked.violated].filter((key) => !holdsAt(read.get(key) as Limit));
     const pinned: [string, Limit][] = [];
     for (const key of failedOn) {
       const limit = pinnedTo(checked.raised.get(key) as Limit, chosenIn(plan));

@@ -4,13 +4,14 @@ import type { Check, Verdict } from "./check/check.js";
 import { type CheckedAreas, KEPT_BRANCH_STEPS } from "./checked-areas.js";
 import { added, type Costs, NO_COSTS, totalOf } from "./costs.js";
 import { kindOf, type Measure, type Operated, type Plan } from "./measures/kinds.js";
-import { excessOf, isPinned, type Limit } from "./model/limit.js";
+import { excessOf, isPinned, type Limit, relieve } from "./model/limit.js";
 import { linearise, viewsOf } from "./model/linearise.js";
 import { type LossesNear, lossesNear } from "./model/losses.js";
 import { chosenIn } from "./model/zones.js";
 import { affects, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
 import { pause, progressIn } from "./pause.js";
+import { peakOf } from "./series.js";
 import { type GridStudy, stepsOf } from "./study.js";
 
 /** A plan with its schedules and its AC check, and its costs by that check. */
@@ -101,7 +102,10 @@ export function priced(
   return { plan, schedules, verdict, costs, investment: sum(accounts.map(({ price }) => price)) };
 }
 
-/** Dispatches a plan against `limits`, keeping `share` of each free. Areas that are known to hold keep their schedules. */
+/**
+ * Dispatches a plan against `limits`, keeping `share` of each free. Parts that are known to hold keep their schedules,
+ * unless a limit that they share with another part is violated beside those schedules.
+ */
 export function dispatched(
   verifier: Verifier,
   areas: CheckedAreas,
@@ -115,13 +119,29 @@ export function dispatched(
   const standing = offer.filter((it) => kindOf(it).operation?.standing);
   const regulates = hasRegulators(study);
   const chosen = chosenIn(plan);
-  const loaded = [...limits.values()].flatMap((limit): Loaded[] => {
-    if (held[limit.area] || verifier.isGivenUp(limit)) return [];
+  const all = [...limits.values()].flatMap((limit) =>
+    verifier.isGivenUp(limit) ? [] : { limit, parts: areas.partsOf(limit) },
+  );
+  const excessBeside = ({ limit, parts }: (typeof all)[number]): Float32Array => {
+    const excess = excessOf(limit, chosen);
+    for (const it of parts.flatMap((part) => held[part] ?? [])) relieve(excess, limit, it.measure.bus, it);
+    return excess;
+  };
+  const isShared = ({ parts }: (typeof all)[number]): boolean =>
+    parts.some((part) => held[part]) && parts.some((part) => !held[part]);
+  for (let isSettled = false; !isSettled; ) {
+    const violated = all.filter((it) => isShared(it) && peakOf(excessBeside(it)) > 0);
+    for (const { parts } of violated) for (const part of parts) held[part] = undefined;
+    isSettled = violated.length === 0;
+  }
+  const loaded = all.flatMap((it): Loaded[] => {
+    const { limit, parts } = it;
+    if (parts.every((part) => held[part])) return [];
     const isCheap = regulates && limit.q && !standing.some((it) => affects(limit, it));
     const margin = limit.size * Math.max(share, isCheap ? Math.min(TAP_MARGIN, study.search.margin) : 0);
-    return [{ limit, excess: excessOf(limit, chosen), margin }];
+    return [{ limit, excess: excessBeside(it), margin }];
   });
-  const measures = [...plan, ...standing].filter(({ bus }) => !held[areas.areaOf(bus)]);
+  const measures = [...plan, ...standing].filter(({ bus }) => !held[areas.partOf(bus)]);
   const { schedules, ...missed } = operate({ ...verifier, measures }, loaded, isEstimate);
   return { ...missed, schedules: [...held.flatMap((it) => it ?? []), ...schedules] };
 }
@@ -221,9 +241,9 @@ export async function verify(
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
     const held = areas.heldUnder(plan);
     const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(verifier, last);
-    const improvable = standing.map(({ bus }) => areas.areaOf(bus)).filter((a) => !held[a]);
+    const improvable = standing.map(({ bus }) => areas.partOf(bus)).filter((part) => !held[part]);
     if (!isInfeasible && isSound)
-      areas.keep(plan, schedules, new Set([...failing.map(({ area }) => area), ...improvable]));
+      areas.keep(plan, schedules, new Set([...failing.flatMap((it) => areas.partsOf(it)), ...improvable]));
     const isDone = holds ? improvable.length === 0 : hasHeld && pass > 1 + Number(wasTight);
     if (isDone || !isOperated || isInfeasible || isPersistent) break;
   }
