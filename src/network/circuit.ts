@@ -12,9 +12,10 @@ const MAX_WORK = 1e8;
 
 export { groups };
 
-/** A transformer at one tap position, with its admittances: see `twoPort`. */
+/** A branch at one tap position, with its admittances: see `twoPort`. */
 interface TapState {
   readonly branch: Branch;
+  readonly position: number;
   readonly admittances: readonly number[];
 }
 
@@ -33,6 +34,8 @@ export class Circuit {
   /** The elements as they stand now, after outages and regulation. */
   readonly branches: Branch[];
   readonly shunts: readonly Shunt[];
+  /** By branch: the position of its tap, or 0. */
+  readonly tapPositions: Float64Array;
   /** By index, the original of each branch that now has another in its place. */
   readonly replaced = new Map<number, Branch>();
   hasReplacedShunts = false;
@@ -72,6 +75,7 @@ export class Circuit {
     this.size = merged.count;
     this.branches = network.branches.map((branch) => this.connected(branch));
     this.shunts = [...network.shunts];
+    this.tapPositions = Float64Array.from(this.branches, ({ tapChanger }) => tapChanger?.position ?? 0);
     this.joins = new Uint8Array(this.branches.map((branch) => Number(isInService(branch) && !branch.openAt)));
     const edges = this.branches.map(ends).map(([a, b]) => [merged.of[a], merged.of[b]] as const);
     const joining = edges.filter((_, k) => this.joins[k]);
@@ -142,31 +146,33 @@ export class Circuit {
     }
     if (joins && this.entries[2 * k] < 0) throw new RangeError(`Branch ${branch.id} was open at the start.`);
     this.joins[k] = Number(joins);
-    this.install(k, branch, isInService(branch) ? twoPort(this.network, branch) : OPEN);
+    this.install(k, this.stateOf(branch));
   }
 
   /** Moves the tap of branch `k`, which is in service. Call `assemble` afterwards. */
   setTap(k: number, position: number): void {
     const present = this.branches[k];
-    const from = present.tapChanger?.position ?? 0;
+    const from = this.tapPositions[k];
     if (this.tapStates[k]?.get(from)?.branch !== present) this.tapStates[k] = new Map([[from, this.stateOf(present)]]);
     let next = this.tapStates[k].get(position);
     if (!next) {
       next = this.stateOf(withTap(present, position));
       this.tapStates[k].set(position, next);
     }
-    this.install(k, next.branch, next.admittances);
+    this.install(k, next);
   }
 
   private stateOf(branch: Branch): TapState {
-    return { branch, admittances: twoPort(this.network, branch) };
+    const admittances = isInService(branch) ? twoPort(this.network, branch) : OPEN;
+    return { branch, position: branch.tapChanger?.position ?? 0, admittances };
   }
 
-  private install(k: number, branch: Branch, admittances: readonly number[]): void {
+  private install(k: number, { branch, position, admittances }: TapState): void {
     const original = this.replaced.get(k) ?? this.branches[k];
     if (branch === original) this.replaced.delete(k);
     else this.replaced.set(k, original);
     this.branches[k] = branch;
+    this.tapPositions[k] = position;
     for (let n = 0; n < 8; n++) this.twoPorts[8 * k + n] = admittances[n];
     this.markStale(this.from[k]);
     this.markStale(this.to[k]);
@@ -184,23 +190,24 @@ export class Circuit {
     this.markStale(this.node(shunt.bus));
   }
 
+  private add(entry: number, at: number): void {
+    this.admittance[2 * entry] += this.twoPorts[at];
+    this.admittance[2 * entry + 1] += this.twoPorts[at + 1];
+  }
+
   /** Sums branches and shunts anew into the rows of the admittance matrix that a replacement has touched. */
   assemble(): void {
-    const { admittance: y, rowStart, twoPorts, entries, from, to, joins, shunts } = this;
+    const { admittance: y, rowStart, entries, from, to, joins, shunts } = this;
     const { baseMva } = this.network;
-    const add = (entry: number, at: number): void => {
-      y[2 * entry] += twoPorts[at];
-      y[2 * entry + 1] += twoPorts[at + 1];
-    };
     for (const node of this.stale) {
       const diagonal = rowStart[node];
       this.isStale[node] = 0;
       for (let at = 2 * diagonal; at < 2 * rowStart[node + 1]; at++) y[at] = 0;
       for (const k of this.branchesAt[node]) {
-        if (from[k] === node) add(diagonal, 8 * k);
-        if (to[k] === node) add(diagonal, 8 * k + 6);
-        if (joins[k] && from[k] === node) add(entries[2 * k], 8 * k + 2);
-        if (joins[k] && to[k] === node) add(entries[2 * k + 1], 8 * k + 4);
+        if (from[k] === node) this.add(diagonal, 8 * k);
+        if (to[k] === node) this.add(diagonal, 8 * k + 6);
+        if (joins[k] && from[k] === node) this.add(entries[2 * k], 8 * k + 2);
+        if (joins[k] && to[k] === node) this.add(entries[2 * k + 1], 8 * k + 4);
       }
       for (const k of this.shuntsAt[node]) {
         if (!isInService(shunts[k])) continue;

@@ -48,6 +48,11 @@ export class PowerFlow {
     return this.solver.circuit.branches;
   }
 
+  /** By branch: the present position of its tap, or 0. */
+  get tapPositions(): ArrayLike<number> {
+    return this.solver.circuit.tapPositions;
+  }
+
   get shunts(): readonly Shunt[] {
     return this.solver.circuit.shunts;
   }

@@ -6,7 +6,10 @@ import { isInService, type TapChanger, type VoltageBand } from "./model.js";
 import { PQ } from "./roles.js";
 
 /** An on-load tap changer (OLTC) or a switched shunt that moves in discrete steps. */
-export interface Regulator {
+interface Regulator {
+  /** The controlled node, and the band of its own voltage. There is none with line-drop compensation. */
+  readonly node: number;
+  readonly band?: VoltageBand;
   /** How far the controlled voltage lies below its band (positive) or above it (negative), in p.u. */
   deviation(): number;
   /** Takes one step that raises (1) or lowers (−1) that voltage. False at the end of its range, or out of service. */
@@ -69,6 +72,8 @@ function tapRegulator(equations: Equations, k: number, initial: TapChanger, hold
   const { circuit } = equations;
   const { deviation, raising } = tapControl(equations, k, initial, holds);
   return {
+    node: circuit.node(holds.bus),
+    band: initial.lineDrop ? undefined : holds,
     deviation,
     move(direction: number): boolean {
       const tap = circuit.branches[k].tapChanger;
@@ -86,6 +91,8 @@ function shuntRegulator(equations: Equations, k: number, holds: VoltageBand, lev
   const { circuit } = equations;
   const node = circuit.node(holds.bus);
   return {
+    node,
+    band: holds,
     deviation: () => bandDeviation(equations, node, holds),
     move(direction: number): boolean {
       const shunt = circuit.shunts[k];
@@ -98,7 +105,7 @@ function shuntRegulator(equations: Equations, k: number, holds: VoltageBand, lev
   };
 }
 
-export function regulatorsOf(equations: Equations): Regulator[] {
+function regulatorsOf(equations: Equations): Regulator[] {
   const { branches, shunts } = equations.circuit;
   return [
     ...branches.flatMap(({ tapChanger: tap }, k) =>
@@ -113,28 +120,48 @@ export function regulatorsOf(equations: Equations): Regulator[] {
 /** A regulator that reverses more often than this in one solve is hunting: its band is narrower than its step. */
 const MAX_REVERSALS = 2;
 
-/**
- * Moves every regulator that is outside its band by one step and solves again, until none moves. One that hunts stops at
- * the position nearer its band. `solve` must take in the changed circuit. Returns false as soon as a solve fails.
- */
-export function regulate(regulators: readonly Regulator[], solve: () => boolean): boolean {
-  /** By regulator: the deviation before its last step. */
-  const history: { deviation: number; reversals: number }[] = [];
-  for (;;) {
-    let moved = false;
-    for (let r = 0; r < regulators.length; r++) {
-      const regulator = regulators[r];
-      const deviation = regulator.deviation();
-      if (deviation === 0) continue;
-      const last = history[r] ?? { deviation, reversals: 0 };
-      const reverses = deviation * last.deviation < 0;
-      const reversals = last.reversals + Number(reverses);
-      const allowed = MAX_REVERSALS + Number(Math.abs(last.deviation) < Math.abs(deviation));
-      if ((reverses && reversals > allowed) || !regulator.move(Math.sign(deviation))) continue;
-      history[r] = { deviation, reversals };
-      moved = true;
+/** The tap changers and switched shunts of a network that move in discrete steps. */
+export class Regulators {
+  private readonly all: readonly Regulator[];
+  /** By regulator: its node, and the two edges between which it is surely at rest. Most are, in most solves. */
+  private readonly nodes: Int32Array;
+  private readonly edges: Float64Array;
+  /** By regulator, within one solve: the deviation before its last step, and how often it has reversed. */
+  private readonly deviations: Float64Array;
+  private readonly reversals: Int32Array;
+
+  constructor(private readonly equations: Equations) {
+    this.all = regulatorsOf(equations);
+    this.nodes = Int32Array.from(this.all, ({ node }) => node);
+    this.edges = Float64Array.from(this.all.flatMap(({ band }) => (band ? [band.minVm, band.maxVm] : [1, 0])));
+    this.deviations = new Float64Array(this.all.length);
+    this.reversals = new Int32Array(this.all.length);
+  }
+
+  /**
+   * Moves every regulator that is outside its band by one step and solves again, until none moves. One that hunts stops at
+   * the position nearer its band. `solve` must take in the changed circuit. Returns false as soon as a solve fails.
+   */
+  regulate(solve: () => boolean): boolean {
+    const { all, nodes, edges, deviations, equations } = this;
+    deviations.fill(0);
+    this.reversals.fill(0);
+    for (;;) {
+      let moved = false;
+      for (let r = 0; r < all.length; r++) {
+        const vm = equations.vm(nodes[r]);
+        const deviation = vm >= edges[2 * r] && vm <= edges[2 * r + 1] ? 0 : all[r].deviation();
+        if (deviation === 0) continue;
+        const reverses = deviation * deviations[r] < 0;
+        const reversals = this.reversals[r] + Number(reverses);
+        const allowed = MAX_REVERSALS + Number(Math.abs(deviations[r]) < Math.abs(deviation));
+        if ((reverses && reversals > allowed) || !all[r].move(Math.sign(deviation))) continue;
+        deviations[r] = deviation;
+        this.reversals[r] = reversals;
+        moved = true;
+      }
+      if (!moved) return true;
+      if (!solve()) return false;
     }
-    if (!moved) return true;
-    if (!solve()) return false;
   }
 }

@@ -15,7 +15,7 @@ import { hasDetour } from "./islands.js";
 import type { Branch, Network, Shunt } from "./model.js";
 import { Newton } from "./newton.js";
 import { ReactiveLimits, withinReactiveLimits } from "./reactive-limits.js";
-import { type Regulator, regulate, regulatorsOf } from "./regulation.js";
+import { Regulators } from "./regulation.js";
 import { PQ, PV, type Roles, SLACK, sourcesOf, type VoltageSource } from "./roles.js";
 import { holdSetPoints, startFlat, startFromEstimate, startFromFile } from "./start.js";
 import { VoltageResponse } from "./voltage-response.js";
@@ -59,7 +59,7 @@ export class Solver {
   readonly injections: Injections;
   readonly sources: readonly VoltageSource[];
   readonly limits: ReactiveLimits | undefined;
-  readonly regulators: readonly Regulator[];
+  private readonly regulators: Regulators | undefined;
   roles: Roles;
   /** After a failure: the mismatches of the iterate that came closest. */
   readonly closest: Float64Array;
@@ -93,7 +93,7 @@ export class Solver {
     this.roles = this.dcLines.assignRoles(this.sources);
     this.equations.kind.set(this.roles.kind);
     this.limits = qLimits ? new ReactiveLimits(this.equations, this.dcLines.unblocked(this.sources)) : undefined;
-    this.regulators = regulate ? regulatorsOf(this.equations) : [];
+    this.regulators = regulate ? new Regulators(this.equations) : undefined;
     this.continuousRegulators = regulate ? continuousRegulators(this.equations) : [];
     this.remoteRegulators = remoteRegulators(this);
     this.distributedSlack = new DistributedSlack(this);
@@ -180,9 +180,9 @@ export class Solver {
     this.newton.iterations = this.currents.iterations = 0;
     this.schedule();
     if (!this.solveWithLimits()) return false;
-    if (holdSteps || this.regulators.length === 0) return true;
+    if (holdSteps || !this.regulators) return true;
     onPass?.();
-    return regulate(this.regulators, () => {
+    return this.regulators.regulate(() => {
       this.changed = "admittances";
       const converged = this.solveWithLimits();
       if (converged) onPass?.();

@@ -18,6 +18,21 @@ function emptySchedule({ tapChanger: tap }: Branch, steps: number): TapSchedule 
   return fits ? new Int8Array(steps) : new Float32Array(steps);
 }
 
+function firstEquals(branches: readonly Branch[]): Int32Array {
+  const firsts = new Map<string, number>();
+  return Int32Array.from(branches, (branch, n) => {
+    // Continuous taps are solved one after another, so equal ones may settle apart.
+    const key = branch.tapChanger?.continuous ? `${n}` : sameness(branch);
+    if (!firsts.has(key)) firsts.set(key, n);
+    return firsts.get(key) ?? n;
+  });
+}
+
+/** The same for equal branches between the same buses. */
+export function sameness(branch: Branch): string {
+  return JSON.stringify({ ...branch, id: "", name: "" });
+}
+
 /** A subnetwork with the power that it draws from its boundary bus in each step, with all in service. */
 export interface Supplied extends Subnetwork {
   readonly drawn: { readonly mw: Float32Array; readonly mvar: Float32Array };
@@ -34,6 +49,8 @@ export class AreaFlow implements Area {
   private readonly places: ReadonlyMap<number, number>;
   /** Its own places of the buses with supply. */
   readonly live: Int32Array;
+  /** By branch: the first of its equals in parallel. They carry the same flows on the same taps, and share their series. */
+  readonly firstEqual: Int32Array;
   /** Its own places of the transformers that regulate, and for each its tap by step with all in service. */
   private readonly tapped: number[];
   private taps: readonly TapSchedule[] = [];
@@ -62,6 +79,7 @@ export class AreaFlow implements Area {
       const bus = network.buses[n];
       return isInService(bus) && !bus.internal && !dead.has(bus.id);
     });
+    this.firstEqual = firstEquals(network.branches);
     this.tapped = [...branches.keys()].filter((n) => network.branches[n].tapChanger?.holds);
     const turn = ({ shiftDeg = 0 }: Branch): number => shiftDeg * RADIANS_PER_DEGREE;
     this.ends = new Int32Array(
@@ -140,9 +158,13 @@ export class AreaFlow implements Area {
     earlier?: { readonly area: AreaFlow; readonly isSame: boolean },
   ): void {
     const { area, isSame } = earlier ?? { area: undefined, isSame: false };
-    this.taps = this.tapped.map(
-      (n, r) => (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? emptySchedule(this.network.branches[n], steps),
-    );
+    const schedules: TapSchedule[] = [];
+    this.taps = this.tapped.map((n, r) => {
+      const first = this.firstEqual[n];
+      schedules[first] ??=
+        (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? emptySchedule(this.network.branches[n], steps);
+      return schedules[first];
+    });
     this.lossMw = (isSame ? area?.lossMw : area?.lossMw.slice()) ?? new Float64Array(steps);
     const own = (values?: Float32Array): Float32Array => (isSame ? values : values?.slice()) ?? new Float32Array(steps);
     this.subnetworks = subnetworks.map((it, s) => {
@@ -172,8 +194,9 @@ export class AreaFlow implements Area {
 
   /** Notes where the taps stand in `step` with all in service. */
   keepTaps(step: number): void {
-    const { tapped, taps, flow } = this;
-    for (let r = 0; r < tapped.length; r++) taps[r][step] = flow.branches[tapped[r]].tapChanger?.position ?? 0;
+    const { tapped, taps } = this;
+    const { tapPositions } = this.flow;
+    for (let r = 0; r < tapped.length; r++) taps[r][step] = tapPositions[tapped[r]];
   }
 
   /** Solves `step` with the taps starting where they were noted, as they would when an outage strikes in that step. */
@@ -185,10 +208,10 @@ export class AreaFlow implements Area {
   /** Puts the taps where they were noted in `step`. */
   restoreTaps(step: number): void {
     const { tapped, taps, flow } = this;
+    const { tapPositions, branches } = flow;
     for (let r = 0; r < tapped.length; r++) {
-      const branch = flow.branches[tapped[r]];
       const position = taps[r][step];
-      if (branch.tapChanger?.position !== position && isInService(branch)) flow.setTap(tapped[r], position);
+      if (tapPositions[tapped[r]] !== position && isInService(branches[tapped[r]])) flow.setTap(tapped[r], position);
     }
   }
 

@@ -3,6 +3,7 @@ import { extremesOf } from "../series.js";
 import { yearHoursPerStep } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
 import { type EarlierArea, earlierArea } from "./earlier-area.js";
+import { Recorder } from "./recorder.js";
 import { type Reading, State, TOLERANCE } from "./state.js";
 import { subnetworksOf } from "./subnetworks.js";
 import type { Year } from "./year.js";
@@ -46,7 +47,7 @@ function solveSteps(state: State, area: AreaFlow, earlier: EarlierArea | undefin
   const failed: number[] = [];
   const branchShare = area.branches.length / year.network.branches.length / year.steps;
   area.beginYear(year.steps, outages && !everyOutageHour ? subnetworksOf(area) : [], earlier);
-  year.begin(area, earlier);
+  const recorder = new Recorder(year, area, earlier);
   for (let t = 0, last = -1; t < year.steps; t++) {
     if (t % REPORTED_STEPS === 0) advance?.(branchShare * Math.min(REPORTED_STEPS, year.steps - t));
     if (earlier && !earlier.changed[t] && (last < t - 1 || t === 0 || area.hasTapsOf(earlier.area, t - 1))) continue;
@@ -54,13 +55,13 @@ function solveSteps(state: State, area: AreaFlow, earlier: EarlierArea | undefin
     last = t;
     if (!area.solve(t)) {
       failed.push(t);
-      year.carryOver(area, t);
+      recorder.carryOver(t);
       area.keepTaps(t);
       area.lossMw[t] = 0;
       continue;
     }
     const loadings = area.flow.loadings();
-    year.keep(area, t, loadings);
+    recorder.keep(t, loadings);
     area.keepTaps(t);
     area.lossMw[t] = area.flow.lossMw();
     state.readAngles(area, t, loadings);
@@ -69,6 +70,7 @@ function solveSteps(state: State, area: AreaFlow, earlier: EarlierArea | undefin
     for (const { p, sign, element } of reverse)
       p[t] = -(element?.branches ?? []).reduce((total, k) => total + powers[4 * area.placeOf(k) + 1 - sign], 0);
   }
+  recorder.end();
   return failed;
 }
 

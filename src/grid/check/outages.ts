@@ -3,7 +3,7 @@ import { mapOutages, type Outage, outagesOf } from "../../network/contingency.js
 import { sum } from "../../numerics/vectors.js";
 import { capacityMva } from "../banks.js";
 import { extremesOf, magnitudesOf, peakStepOf, stepsAbove } from "../series.js";
-import type { AreaFlow } from "./area-flow.js";
+import { type AreaFlow, sameness } from "./area-flow.js";
 import { equivalentsOf } from "./equivalent.js";
 import { bandEdgesOf, limitsOf } from "./external-limits.js";
 import { type Advance, MONITORED_FROM } from "./intact.js";
@@ -40,7 +40,7 @@ interface OutageInputs {
 function distinctOutages({ network }: AreaFlow): Outage[] {
   const seen = new Set<string>();
   return outagesOf(network).filter(({ branches }) => {
-    const key = JSON.stringify(branches.map((k) => ({ ...network.branches[k], id: "", name: "" })));
+    const key = branches.map((k) => sameness(network.branches[k])).join();
     return seen.size < seen.add(key).size;
   });
 }

@@ -193,14 +193,12 @@ export class State {
   /** Begins to monitor element `e`. Its steps hold estimates until they are solved. */
   monitor(e: number): Reading {
     const element = this.year.elements[e];
-    const reading = this.monitored.get(e) ?? {
-      kind: "overload" as const,
-      name: element.name,
-      element,
-      p: this.estimate(element.branches, this.year.p),
-      q: this.estimate(element.branches, this.year.q),
-      limit: capacityMva(this.running(element), (unit) => this.limitOf(unit)),
-    };
+    const known = this.monitored.get(e);
+    if (known) return known;
+    const { year, outage } = this;
+    const [p, q] = outage ? [year.p, year.q].map((all) => this.estimate(element.branches, all)) : year.flows(element);
+    const limit = capacityMva(this.running(element), (unit) => this.limitOf(unit));
+    const reading = { kind: "overload" as const, name: element.name, element, p, q, limit };
     this.readings.set(`overload ${e}`, reading);
     this.monitored.set(e, reading);
     return reading;

@@ -7,10 +7,9 @@ import { voltageLimits } from "../../network/violations.js";
 import { parallelLines } from "../banks.js";
 import { type Operated, type Plan, reinforced } from "../measures/kinds.js";
 import { combine, magnitudesOf, peakOf } from "../series.js";
-import { type GridStudy, grownSeries, stepsOf, yearHoursPerStep } from "../study.js";
+import { type GridStudy, grownSeries, stepsOf } from "../study.js";
 import { AreaFlow } from "./area-flow.js";
 import { areasOf } from "./areas.js";
-import type { EarlierArea } from "./earlier-area.js";
 import { ShiftFactors } from "./shift-factors.js";
 import type { Reading } from "./state.js";
 
@@ -66,7 +65,6 @@ export class Year {
   readonly vm: Float32Array[];
   /** By branch: the yearly cost of its losses. It is complete only in a year that reuses no earlier one. */
   readonly lossCosts: Float64Array;
-  private readonly ratings: Float64Array;
   private readonly totals = new Map<Element, Float32Array[]>();
 
   constructor(
@@ -129,7 +127,6 @@ export class Year {
     this.maxVm = Float64Array.from(buses, (bus) => voltageLimits(bus)[1]);
     const zeros = new Float32Array(this.steps);
     [this.p, this.q, this.vm] = [branches, branches, buses].map((all) => all.map(() => zeros));
-    this.ratings = Float64Array.from(branches, ({ ratingMva = 0 }) => ratingMva);
   }
 
   /** The area in which a limit lies. */
@@ -157,43 +154,5 @@ export class Year {
     const flows = this.totals.get(element) ?? [total(this.p), total(this.q)];
     this.totals.set(element, flows);
     return flows;
-  }
-
-  /** Makes room for an area's year, which begins as an `earlier` one. If no step has changed, the two share their arrays. */
-  begin({ buses, branches }: AreaFlow, earlier?: EarlierArea): void {
-    const from = earlier?.state.year;
-    const own = (values?: Float32Array): Float32Array =>
-      values && earlier?.isSame ? values : (values?.slice() ?? new Float32Array(this.steps));
-    for (const [n, k] of branches.entries())
-      for (const key of ["p", "q"] as const) this[key][k] = own(from?.[key][earlier?.area.branches[n] ?? k]);
-    for (const i of buses) this.vm[i] = own(from?.vm[i]);
-  }
-
-  /** Keeps the solution that stands in an area's flow, with its `loadings`, as the intact state of `step`. */
-  keep(area: AreaFlow, step: number, loadings: Float64Array): void {
-    const { flow, buses, branches } = area;
-    const { ratings, p, q, lossCosts } = this;
-    const cost = this.study.pricePerMwh[step] * yearHoursPerStep(this.study);
-    const powers = flow.branchPowers();
-    const vm = flow.vm();
-    area.keepDrawn(step, powers);
-    for (let n = 0; n < branches.length; n++) {
-      const k = branches[n];
-      const mw = powers[4 * n];
-      const mvar = powers[4 * n + 1];
-      const mva = Math.sqrt(mw * mw + mvar * mvar);
-      const current = ratings[k] ? loadings[n] * ratings[k] : mva;
-      p[k][step] = mva > 0 ? (mw * current) / mva : 0;
-      // A line that is open at this end carries its charging current.
-      q[k][step] = mva > 0 ? (mvar * current) / mva : current;
-      lossCosts[k] += cost * (mw + powers[4 * n + 2]);
-    }
-    for (let n = 0; n < buses.length; n++) this.vm[buses[n]][step] = vm[n];
-  }
-
-  /** Lets the step before stand in for one without a solution. */
-  carryOver({ buses, branches }: AreaFlow, step: number): void {
-    for (const k of branches) for (const values of [this.p[k], this.q[k]]) values[step] = values[step - 1] ?? 0;
-    for (const i of buses) this.vm[i][step] = this.vm[i][step - 1] ?? 1;
   }
 }
