@@ -1,24 +1,27 @@
-import { deficitOf, type SearchModel, softZonesOf } from "../model/model.js";
+import { clamp, maximum, minimum, sum } from "../../numerics/vectors.js";
+import { deficitOf, type Requirement, type SearchModel, softZonesOf } from "../model/model.js";
 import type { Component, Solved } from "./lazy-rows.js";
 
-/** The options tried times the requirements, after which the search gives up. That is a few milliseconds. */
-const MAX_WORK = 3e6;
+/** Work is the options tried times the requirements. This much takes some tens of milliseconds. */
+const WORK = 4e6;
+/** Between these shares of that work, the gap within which it seeks no better plan grows from none to the whole. */
+const GAP_SHARES = [0.1, 0.5] as const;
 /** With more sites that have a choice, it is not tried. */
 const MAX_SITES = 24;
+/** A row's deficit is tabulated in at most so many intervals. */
+const MAX_INTERVALS = 1024;
 
-/** One site's options, cheapest first, and what the sites from it on can do together. */
+/** One site's options, cheapest first. */
 interface Level {
   /** Its place in the component. */
   readonly n: number;
   readonly options: readonly number[];
-  /** By option: its cost and its covers, beyond those of the cheapest. */
+  /** By option: its cost beyond that of the cheapest. By row and option: its cover beyond the least. */
   readonly costs: Float64Array;
   readonly covers: readonly Float64Array[];
-  /** By row: the most that this site and the later ones can add to its cover, and their least cost for a unit of it. */
-  readonly most: Float64Array;
-  readonly price: Float64Array;
 }
 
+/** The dearest sites come first. Each site's least cover is added to `covered`. */
 function levelsOf(
   { sites }: SearchModel,
   component: Component,
@@ -28,61 +31,91 @@ function levelsOf(
   const levels = component.sites.map((s, n): Level => {
     const { cost, rows, cover } = sites[s];
     const options = kept[n];
-    const shares = component.rows.map((r): Float64Array | undefined => cover[rows.indexOf(r)]);
-    const costs = Float64Array.from(options, (o) => cost[o] - cost[options[0]]);
-    const covers = options.map((o) => Float64Array.from(shares, (it) => (it ? it[o] - it[options[0]] : 0)));
-    const [most, price] = [0, Infinity].map((start) => new Float64Array(shares.length).fill(start));
-    shares.forEach((it, r) => {
-      covered[r] += it?.[options[0]] ?? 0;
-      for (const [o, { [r]: gain }] of covers.entries()) {
-        most[r] = Math.max(most[r], gain);
-        if (gain > 0) price[r] = Math.min(price[r], costs[o] / gain);
-      }
+    const covers = component.rows.map((row, r) => {
+      const all: Float64Array | undefined = cover[rows.indexOf(row)];
+      const shares = new Float64Array(options.map((o) => all?.[o] ?? 0));
+      const least = minimum(shares);
+      covered[r] += least;
+      return shares.map((it) => it - least);
     });
-    return { n, options, costs, covers, most, price };
+    return { n, options, costs: new Float64Array(options.map((o) => cost[o] - cost[options[0]])), covers };
   });
-  levels.sort((a, b) => (b.costs.at(-1) ?? 0) - (a.costs.at(-1) ?? 0));
-  for (let d = levels.length - 2; d >= 0; d--) {
-    for (let r = 0; r < covered.length; r++) {
-      levels[d].most[r] += levels[d + 1].most[r];
-      levels[d].price[r] = Math.min(levels[d].price[r], levels[d + 1].price[r]);
+  return levels.sort((a, b) => (b.costs.at(-1) ?? 0) - (a.costs.at(-1) ?? 0));
+}
+
+/** One row alone is a multiple-choice knapsack problem. With covers rounded up, dynamic programming bounds its cost. */
+class Knapsack {
+  /** By depth: the most that the sites from there on can cover, and their least cost for each interval of the deficit. */
+  readonly most: Float64Array;
+  private readonly least: Float64Array[] = [];
+  private readonly interval: number;
+
+  constructor(levels: readonly Level[], r: number, deficit: number, intervals: number, { soft }: Requirement) {
+    this.interval = deficit / intervals || 1;
+    this.most = new Float64Array(levels.length + 1);
+    let later = new Float64Array(intervals + 1).map((_, n) => n && n * this.interval * (soft?.price ?? Infinity));
+    this.least[levels.length] = later;
+    for (let d = levels.length - 1; d >= 0; d--) {
+      const { costs, covers } = levels[d];
+      const least = new Float64Array(intervals + 1).fill(Infinity);
+      for (let o = 0, reached = -1; o < costs.length; o++) {
+        const steps = Math.ceil(covers[r][o] / this.interval);
+        if (steps <= reached) continue;
+        reached = steps;
+        for (let n = 0; n <= intervals; n++) {
+          const cost = costs[o] + later[n > steps ? n - steps : 0];
+          if (cost < least[n]) least[n] = cost;
+        }
+      }
+      this.most[d] = this.most[d + 1] + maximum(covers[r]);
+      this.least[d] = later = least;
     }
   }
-  return levels;
+
+  costOf(depth: number, deficit: number): number {
+    return this.least[depth][Math.max(0, Math.floor((deficit - 1e-6) / this.interval))];
+  }
 }
 
 /**
- * Solves a small component exactly by depth-first branch and bound, in far less time than a MILP takes to start. `kept`
- * has each site's options, cheapest first. Undefined if the requirements conflict or the search runs out of work.
+ * Solves a small component by depth-first branch and bound, in far less time than a MILP takes to start: exactly, or if
+ * that takes long to a relative `gap`. `kept` has each site's options, cheapest first. Undefined if the requirements
+ * conflict or the search runs out of work, of which it has `effort` times the usual.
  */
 export function branchAndBound(
   model: SearchModel,
   component: Component,
   kept: readonly number[][],
+  gap: number,
+  effort = 1,
 ): Solved | undefined {
-  if (kept.filter((options) => options.length > 1).length > MAX_SITES) return undefined;
+  const counts = kept.map(({ length }) => length);
+  if (counts.filter((count) => count > 1).length > MAX_SITES) return undefined;
   const requirements = component.rows.map((r) => model.requirements[r]);
   const width = requirements.length;
   const start = Float64Array.from(requirements, ({ base }) => base);
   const levels = levelsOf(model, component, kept, start);
-  const covered = [start, ...levels.map(() => new Float64Array(width))];
+  const plans = counts.reduce((product, count) => product * count, 1);
+  const intervals = Math.floor(clamp(Math.min(Math.sqrt(plans), WORK / (sum(counts) * width)), 1, MAX_INTERVALS));
+  const knapsacks = requirements.map((it, r) => new Knapsack(levels, r, deficitOf(start[r]), intervals, it));
   const softPrice = Float64Array.from(requirements, ({ soft }) => soft?.price ?? Infinity);
   const zones = softZonesOf(requirements);
-  const none = { most: new Float64Array(width), price: new Float64Array(width).fill(Infinity) };
+  const cheapest = sum(component.sites.map((s, n) => model.sites[s].cost[kept[n][0]]));
+  const covered = [start, ...levels.map(() => new Float64Array(width))];
 
   /** The least that the sites from `depth` on and the operation add: for the costliest row alone, or for operation alone. */
   const remainingBound = (depth: number): number => {
-    const [now, { most, price }] = [covered[depth], levels[depth] ?? none];
+    const now = covered[depth];
     let [costliest, operating] = [0, 0];
     for (let r = 0; r < width; r++) {
       const deficit = deficitOf(now[r]);
       if (deficit === 0) continue;
-      if (softPrice[r] === Infinity && deficitOf(now[r] + most[r]) > 0) return Infinity;
-      costliest = Math.max(costliest, (deficit - 1e-6) * Math.min(price[r], softPrice[r]));
+      if (softPrice[r] === Infinity && deficitOf(now[r] + knapsacks[r].most[depth]) > 0) return Infinity;
+      costliest = Math.max(costliest, knapsacks[r].costOf(depth, deficit));
     }
     for (const rows of zones) {
       let cost = 0;
-      for (const r of rows) cost = Math.max(cost, softPrice[r] * (1 - now[r] - most[r]));
+      for (const r of rows) cost = Math.max(cost, softPrice[r] * (1 - now[r] - knapsacks[r].most[depth]));
       operating += cost;
     }
     return Math.max(costliest, operating);
@@ -90,27 +123,36 @@ export function branchAndBound(
 
   const chosen = kept.map(([first]) => first);
   let best: number[] | undefined;
-  let [least, work] = [Infinity, 0];
-  const search = (depth: number, cost: number): void => {
-    const bound = cost + remainingBound(depth);
-    if (bound >= least) return;
+  let [least, skipped, work] = [Infinity, Infinity, 0];
+  const take = (depth: number, o: number): void => {
+    const [now, next, { covers }] = [covered[depth], covered[depth + 1], levels[depth]];
+    for (let r = 0; r < width; r++) next[r] = now[r] + covers[r][o];
+  };
+  const search = (depth: number, cost: number, bound: number): void => {
+    if (bound >= least || work >= effort * WORK) return;
     if (depth === levels.length) {
       [best, least] = [[...chosen], bound];
       return;
     }
-    const { n, options, costs, covers } = levels[depth];
-    const [now, next] = [covered[depth], covered[depth + 1]];
-    for (let o = 0; o < options.length && cost + costs[o] < least && work < MAX_WORK; o++) {
+    const share = clamp((work / WORK - GAP_SHARES[0]) / (GAP_SHARES[1] - GAP_SHARES[0]), 0, 1);
+    if (best && least - bound <= share * gap * Math.abs(cheapest + least)) {
+      skipped = Math.min(skipped, bound);
+      return;
+    }
+    const { n, options, costs } = levels[depth];
+    const open: { o: number; bound: number }[] = [];
+    for (let o = 0; o < options.length && cost + costs[o] < least; o++) {
       work += width + 1;
-      for (let r = 0; r < width; r++) next[r] = now[r] + covers[o][r];
+      take(depth, o);
+      const bound = cost + costs[o] + remainingBound(depth + 1);
+      if (bound < least) open.push({ o, bound });
+    }
+    for (const { o, bound } of open.sort((a, b) => a.bound - b.bound)) {
+      take(depth, o);
       chosen[n] = options[o];
-      search(depth + 1, cost + costs[o]);
+      search(depth + 1, cost + costs[o], bound);
     }
   };
-  search(0, 0);
-  if (!best || work >= MAX_WORK) return undefined;
-  return {
-    options: best,
-    bound: component.sites.reduce((total, s, n) => total + model.sites[s].cost[kept[n][0]], least),
-  };
+  search(0, 0, remainingBound(0));
+  return best && work < effort * WORK ? { options: best, bound: cheapest + Math.min(least, skipped) } : undefined;
 }

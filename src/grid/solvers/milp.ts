@@ -40,6 +40,8 @@ const memories = new WeakMap<SolvedComponents, Memory>();
 const BEAM_GAP = 0.05;
 /** With more sites a component has many feeders, whose choices multiply in a beam. HiGHS is then faster. */
 const BEAM_SITES = 150;
+/** Where HiGHS would come next, which is slow to start, branch and bound goes on for this many times as long. */
+const EFFORT = 8;
 /** The least slack only has to show the conflicts, so it is found to this gap. */
 const SLACK_GAP = 0.05;
 
@@ -122,7 +124,7 @@ export async function solveMilp(
       const allowed = withoutStorage ? byChange.map(([first]) => first) : [...cost.keys()];
       return usesDeviation ? allowed : soundOptions(model, s, allowed);
     });
-    const searched = !usesDeviation && branchAndBound(model, component, kept);
+    const searched = !usesDeviation && branchAndBound(model, component, kept, gap, beamGap === undefined ? EFFORT : 1);
     if (searched) return searched;
     const beam =
       beamGap === undefined || usesDeviation || component.sites.length > BEAM_SITES

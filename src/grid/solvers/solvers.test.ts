@@ -4,6 +4,7 @@ import { seededRandom } from "../../numerics/random.js";
 import { Evaluator } from "../model/model.js";
 import { learningOf, searchSchema } from "../settings.js";
 import { beamSearch } from "./beam-search.js";
+import { branchAndBound } from "./branch-and-bound.js";
 import { solveMilp } from "./milp.js";
 import { learnPlan } from "./q-learning.js";
 
@@ -72,6 +73,32 @@ test("the MILP equals enumeration on many cuts, of which it takes in only those 
     expect(found.cost).toBeCloseTo(least, 2);
     expect(found.bound).toBeLessThanOrEqual(least + 1e-9);
   }
+});
+
+test("branch and bound equals enumeration where its knapsack tables round the covers", () => {
+  const [places, options, rows] = [5, 6, 4].map((count) => [...Array(count).keys()]);
+  const plans = Array.from({ length: 6 ** 5 }, (_, n) => places.map((s) => Math.floor(n / 6 ** s) % 6));
+  let feasible = 0;
+  for (let seed = 0; seed < 20; seed++) {
+    const random = seededRandom(seed);
+    const few = modelOf(places.map(() => Array(15).fill(0)));
+    const sites = few.sites.map((it) => ({
+      ...it,
+      cost: Float64Array.from(options, (o) => 0.1 * (o + random.uniform()) - 0.2),
+      cover: rows.map(() => Float64Array.from(options, (o) => 0.1 * o * (random.uniform() - 0.15))),
+    }));
+    const model = { ...few, sites, requirements: few.requirements.map((it) => ({ ...it, sites: places })) };
+    const evaluator = new Evaluator(model);
+    const costOf = (plan) => (evaluator.load(plan).violation() ? Infinity : evaluator.total());
+    const least = Math.min(...plans.map(costOf));
+    const found = branchAndBound(model, { sites: places, rows }, Array(5).fill(options), 0);
+    expect(found === undefined).toBe(least === Infinity);
+    if (!found) continue;
+    feasible++;
+    expect(costOf(found.options)).toBeCloseTo(least, 9);
+    expect(found.bound).toBeCloseTo(least, 9);
+  }
+  expect(feasible).toBeGreaterThan(8);
 });
 
 test("the beam search of a knapsack too large for its width nears the optimum, and its bound holds", () => {
