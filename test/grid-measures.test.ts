@@ -228,7 +228,7 @@ describe("with switching", () => {
       for (const { id, restoration } of analyseRestoration(flow)) if (restoration === "violations") failing.add(id);
     }
     const violated = states
-      .filter((it) => it.outage && (it.minVm < 0.95 || Math.max(...it.peakUse) > 1))
+      .filter((it) => it.outage && (it.minVm < 0.95 || it.worstUse > 1))
       .map(({ outage }) => outage.id);
     expect([verdict.restoredOutages.length, verdict.radialOutages]).toEqual([6, ["T"]]);
     expect(violated.sort()).toEqual([...failing].sort());

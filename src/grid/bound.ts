@@ -32,8 +32,9 @@ const EXACT_ENTRIES = 1200;
 /** Its MILP may leave this share of the distance to the checked plan's cost as its own gap, within `MILP_GAPS`. */
 const MILP_SHARE = 0.2;
 const MILP_GAPS = [1e-3, 1e-2] as const;
-/** So many of its solutions get an AC year. */
+/** So many of its solutions get an AC year. Within `NEAR` of a checked plan's cost, only the first does. */
 const MAX_READINGS = 3;
+const NEAR = 0.05;
 
 /**
  * A cost that no plan of the measures on offer undercuts, however they are operated, as long as the linearisation stays
@@ -74,7 +75,8 @@ export async function lowerBoundOf(planner: Planner, known = Infinity): Promise<
     if (isClose || solves === MAX_SOLVES) break;
     if (tried.has(planKey(plan))) {
       // Only the allowances let this plan pass, and they vanish in a reading of its own AC year.
-      if (planner.verificationOf(plan)?.holds || read.has(planKey(plan)) || read.size === MAX_READINGS) break;
+      const readings = best >= known - NEAR * Math.abs(known) ? 1 : MAX_READINGS;
+      if (planner.verificationOf(plan)?.holds || read.has(planKey(plan)) || read.size >= readings) break;
       read.add(planKey(plan));
       relaxation.addReadings(planner.violatedBy(plan), `reading ${read.size}`);
     }

@@ -1,5 +1,5 @@
 import { totalOf } from "./costs.js";
-import { KIND_NAMES, kindOf, type Measure } from "./measures/kinds.js";
+import { candidatesOf, KIND_NAMES, kindOf, type Measure } from "./measures/kinds.js";
 import { linearise } from "./model/linearise.js";
 import type { Found, SearchModel } from "./model/model.js";
 import { Decomposition } from "./model/search.js";
@@ -77,7 +77,7 @@ export async function notOfferedIn(planner: Planner, { plan, costs, verdict }: C
       study,
       diagnosis.violated.map(({ limit }) => limit),
     );
-    const more = assumed ? kindOf({ kind }).candidates(assumed.study, diagnosis) : [];
+    const more = assumed ? candidatesOf(kind, assumed.study, diagnosis) : [];
     // Both sides of a saving come from one linearisation, so that its error cancels.
     if (more.length > 0 && isFeasible && present === undefined) {
       const without = (await estimate(planner, study, kept, mustStop)) ?? Infinity;

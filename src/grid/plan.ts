@@ -9,12 +9,11 @@ import { notAssessedBy, someOf, UNTRIED_STORAGE, untriedPlans } from "./not-asse
 import { notOfferedIn } from "./not-offered.js";
 import { pause } from "./pause.js";
 import { type Attempt, atRiskMwh, type Planner, withPlanner } from "./planner.js";
-import { GrowthProjection } from "./projection.js";
 import type { Alternative, GridPlan, PlannedMeasure, Stage, Staging, StorageMeasure, Upgrade } from "./result.js";
 import { settle } from "./settle.js";
 import type { SolverName } from "./solver-names.js";
-import { type Sequence, sequenceOf, YEARS_AHEAD } from "./staging.js";
-import { EMERGENCY_LOADING, type GridStudy } from "./study.js";
+import { type Sequence, sequencesOf, YEARS_AHEAD } from "./staging.js";
+import { EMERGENCY_LOADING, type GridStudy, stepsOf } from "./study.js";
 import { type Checked, measuresOf, scheduleOf } from "./verify.js";
 
 /** A plan, and what its report and tables need beside it. */
@@ -142,9 +141,8 @@ export async function describePlan(
   const needsReinforcement = baseCheck.verdict.problems.length > 0;
 
   await pause(context, "Staging the plan", 0, 1);
-  const projection = new GrowthProjection(planner);
-  const sequence = sequenceOf(planner, projection, chosen);
   const alone = attempts.find((it) => it.search.solver === "upgrade-only" && !fails(it) && it.verdict !== verdict);
+  const [sequence, withoutStorage] = sequencesOf(planner, alone ? [chosen, alone] : [chosen]);
   const lists = listsOf(study, chosen, sequence);
   const plan: GridPlan = {
     ...alternativeOf(chosen, lowerBound, attempts),
@@ -153,7 +151,7 @@ export async function describePlan(
     currency: study.economics.currency,
     needsReinforcement,
     ...lists,
-    staging: stagingOf(study, chosen, sequence, alone && sequenceOf(planner, projection, alone)),
+    staging: stagingOf(study, chosen, sequence, withoutStorage),
     notOffered: await notOfferedIn(planner, chosen),
     loadCases: verdict.loadCases,
     ...{ worstLoading, minVm, maxVm, voltageDeviation, lossMwh },
@@ -183,6 +181,8 @@ export async function describePlan(
 
 /** By default the learner searches only a master with at most so many entries. Beyond it, it takes minutes. */
 const LEARNER_ENTRIES = 5000;
+/** The same for branches times steps. In a larger year, its few checks take long and end before one of its plans holds. */
+const LEARNER_BRANCH_STEPS = 1e7;
 const MILP = { solver: "milp", seed: 0 } as const;
 const WITHOUT_STORAGE = { solver: "upgrade-only", seed: 0 } as const;
 
@@ -209,7 +209,10 @@ export function planStudy(study: GridStudy, solver: SolverName | undefined, cont
     // The exact solver gathers the cuts that all solvers search, and finds the limits that no plan can hold.
     const isSettled = solvers.includes("milp") || (await planner.propose(MILP)).found.violation > 0;
     const exact = isSettled ? [await settle(planner, MILP)] : [];
-    const isWorthwhile = solver !== undefined || planner.decomposition.master.entries() <= LEARNER_ENTRIES;
+    const isSmall =
+      planner.decomposition.master.entries() <= LEARNER_ENTRIES &&
+      study.network.branches.length * stepsOf(study) <= LEARNER_BRANCH_STEPS;
+    const isWorthwhile = solver !== undefined || isSmall;
     const heuristic = solvers.find((name) => isWorthwhile && name !== "milp" && name !== "upgrade-only");
     const searched = heuristic ? [await settle(planner, { solver: heuristic, seed: context.seed }, exact[0])] : [];
     const bound = await lowerBoundOf(planner, minimum([...exact, ...searched].map(({ costs }) => totalOf(costs))));

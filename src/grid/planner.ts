@@ -5,12 +5,13 @@ import { faultConditions } from "./check/fault-levels.js";
 import { CheckedAreas } from "./checked-areas.js";
 import { kindOf, type Measure, offerOf, type Plan, planKey, slotOf } from "./measures/kinds.js";
 import type { Diagnosis } from "./measures/measure.js";
+import { multipliersOf } from "./model/cuts.js";
 import { excessOf, type Limit, pinnedTo } from "./model/limit.js";
 import { type LimitView, linearise, viewsOf } from "./model/linearise.js";
 import type { LossesNear } from "./model/losses.js";
 import { type Basis, type Condition, scopeOf } from "./model/master.js";
 import type { Found, SearchModel } from "./model/model.js";
-import { Decomposition, type Incumbent, type Proposal } from "./model/search.js";
+import { Decomposition, hasBattery, type Incumbent, type Proposal } from "./model/search.js";
 import {
   nearsCircuitOutage,
   needsSecondCircuit,
@@ -243,7 +244,7 @@ export class Planner implements Verifier {
     this.rounds++;
     const checked = await verify(this, this.areas, plan, this.searched, found.violation > 0);
     // The readings are as large as the model, so they are not kept with each plan.
-    const { read, raised, losses, ...verification } = checked;
+    const { read, raised, conflicts, losses, ...verification } = checked;
     this.verified.set(planKey(plan), verification);
     if (!updatesModel || checked.isPersistent) return [verification, false];
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
@@ -261,24 +262,30 @@ export class Planner implements Verifier {
     const failedOn = checked.isInfeasible
       ? []
       : [...checked.violated].filter((key) => !holdsAt(read.get(key) as Limit));
+    const conflicting = new Set(conflicts.flat().map(({ limit }) => limit.key));
     const pinned: [string, Limit][] = [];
     for (const key of failedOn) {
       const limit = pinnedTo(checked.raised.get(key) as Limit, chosenIn(plan));
       const grown = Math.max(FIRST_SEARCH_MARGIN, MARGIN_GROWTH * (this.margins.get(key) ?? 0));
       if (limit && !this.searched.has(limit.key)) pinned.push([limit.key, limit]);
-      else if (checked.conflicting.size === 0 || checked.conflicting.has(key))
+      else if (conflicting.size === 0 || conflicting.has(key) || this.margins.has(key))
         this.margins.set(key, Math.min(this.study.search.margin, grown));
+      // Where a conflict elsewhere ended the check, a limit might yet have held. It gets that benefit once.
+      if (!this.margins.has(key)) this.margins.set(key, 0);
     }
     const exact = [...failedOn].flatMap((key) => pinnedTo(checked.read.get(key) as Limit, chosenIn(plan)) ?? []);
     this.limits = new Map([...this.limits, ...exact.map((it) => [it.key, it] as const)]);
     const withMargin = ([key, limit]: [string, Limit]): [string, Limit] => {
       const mw = (this.margins.get(key) ?? 0) * limit.size;
-      return [key, mw > 0 ? { ...limit, p: limit.p.map((it) => it + mw) } : limit];
+      return [key, mw > 0 ? { ...limit, offset: limit.offset + mw } : limit];
     };
     this.searched = new Map([...this.searched, ...renewed.map(withMargin), ...pinned]);
     this.losses = losses ?? this.losses;
     const circuits = secondCircuitsIn(plan, this.searched.values());
     if (this.circuits || circuits.length > 0) this.circuits = circuits;
+    // The search's own dispatch is of the worst steps only, and may overlook what the full one has met.
+    for (const duals of conflicts)
+      if (hasBattery(plan, duals)) this.decomposition.multipliers.push(multipliersOf(duals, false));
     if (renewed.length > 0) this.rebuild();
     return [verification, renewed.length > 0];
   }

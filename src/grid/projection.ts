@@ -66,7 +66,7 @@ export class GrowthProjection {
         total.set(
           combine(now.steps, [
             [1, total],
-            [scale * weight, change],
+            [scale * weight * (key === "vm" ? 1 : now.share[at]), change],
           ]),
         );
       }

@@ -4,7 +4,7 @@ import { kindOf, type Measure, type Plan, slotOf } from "./measures/kinds.js";
 import { type Limit, NEGLIGIBLE } from "./model/limit.js";
 import { affects } from "./operation/dispatch.js";
 import type { Planner } from "./planner.js";
-import type { GrowthProjection } from "./projection.js";
+import { GrowthProjection } from "./projection.js";
 import { type Checked, scheduleOf } from "./verify.js";
 
 /** How far past the planning year a plan is followed. */
@@ -82,7 +82,7 @@ function nextMeasure(
 }
 
 /** Follows a plan through the years, and prices it with the upgrades that it only defers. */
-export function sequenceOf(
+function sequenceOf(
   planner: Planner,
   projection: GrowthProjection,
   { plan, schedules, costs: total }: Checked,
@@ -144,4 +144,10 @@ export function sequenceOf(
   };
   const dispatchedFrom = [...Array(study.years).keys()].find(isDispatched) ?? study.years;
   return { needed, dispatchedFrom, followOn, outgrown, failsIn, horizon, presentValue };
+}
+
+/** The sequences of several plans, along one projection of the growth. */
+export function sequencesOf(planner: Planner, plans: readonly Checked[]): Sequence[] {
+  const projection = new GrowthProjection(planner);
+  return plans.map((it) => sequenceOf(planner, projection, it));
 }

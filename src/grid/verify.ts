@@ -8,7 +8,7 @@ import { excessOf, isPinned, type Limit, relieve } from "./model/limit.js";
 import { linearise, viewsOf } from "./model/linearise.js";
 import { type LossesNear, lossesNear } from "./model/losses.js";
 import { chosenIn } from "./model/zones.js";
-import { affects, type Loaded } from "./operation/dispatch.js";
+import { affects, type Dual, type Loaded } from "./operation/dispatch.js";
 import { type Operating, operate } from "./operation/operate.js";
 import { pause, progressIn } from "./pause.js";
 import { peakOf } from "./series.js";
@@ -32,8 +32,6 @@ export interface Verification extends Checked {
   readonly isInfeasible: boolean;
   /** The keys of the limits that any of its AC years violated. */
   readonly violated: ReadonlySet<string>;
-  /** The keys of the limits that no dispatch could hold, if that ended the check. */
-  readonly conflicting: ReadonlySet<string>;
   /** After restoration it violates a limit for so long that its batteries came nowhere near holding it. */
   readonly isPersistent: boolean;
 }
@@ -42,6 +40,8 @@ export interface Verification extends Checked {
 export interface Readings {
   readonly read: Limits;
   readonly raised: Limits;
+  /** By zone: the duals of the limits that no dispatch could hold, if that ended the check. */
+  readonly conflicts: readonly (readonly Dual[])[];
   /** By that last year, where lines are on offer and the year is small enough to keep. */
   readonly losses?: LossesNear;
 }
@@ -189,7 +189,7 @@ export async function verify(
   );
   const settling = hasRegulators(study) ? 0 : SETTLING_PASSES;
   const violated = new Set<string>();
-  let conflicting = new Set<string>();
+  let conflicts: Readings["conflicts"] = [];
   let [isPersistent, wasTight] = [false, false];
   const keepsYear =
     study.measures.lines.length > 0 && study.network.branches.length * stepsOf(study) <= KEPT_BRANCH_STEPS;
@@ -217,13 +217,16 @@ export async function verify(
     const share = isTight ? LAST_MARGIN : Math.min(grown, Math.max(FIRST_MARGIN, study.search.margin));
     const { schedules, ...missed } = dispatched(verifier, areas, plan, limits, share, isInfeasible);
     if (missed.shortfall > 0 && pass > 0) {
-      conflicting = new Set(missed.conflicting);
+      conflicts = missed.conflicts;
       break;
     }
     await pause(context, STAGE, pass, MAX_PASSES + settling);
     const { verdict, renewed, failing } = solveYear(schedules, limits, pass);
+    const held = areas.heldUnder(plan);
+    const failingParts = new Set(failing.flatMap((it) => areas.partsOf(it)));
     for (const [key, limit] of renewed) {
-      raised.set(key, pass > settling ? raisedTo(limit, raised.get(key), plan) : limit);
+      const isOpen = pass > settling && areas.partsOf(limit).some((part) => !held[part] || failingParts.has(part));
+      raised.set(key, isOpen ? raisedTo(limit, raised.get(key), plan) : limit);
       read.set(key, limit);
     }
     for (const { key } of failing) violated.add(key);
@@ -239,15 +242,13 @@ export async function verify(
     const holds = problems.length === 0 || (isSound && failing.every(verifier.isGivenUp));
     if (holds && (!best || totalOf(last.costs) < totalOf(best.costs))) best = last;
     // A first dispatch on borrowed sensitivities may hold, and yet curtail more than it must.
-    const held = areas.heldUnder(plan);
     const standing = pass === 0 ? measuresOf(last).slice(plan.length) : hasHeld ? [] : paidFor(verifier, last);
     const improvable = standing.map(({ bus }) => areas.partOf(bus)).filter((part) => !held[part]);
-    if (!isInfeasible && isSound)
-      areas.keep(plan, schedules, new Set([...failing.flatMap((it) => areas.partsOf(it)), ...improvable]));
+    if (!isInfeasible && isSound) areas.keep(plan, schedules, new Set([...failingParts, ...improvable]));
     const isDone = holds ? improvable.length === 0 : hasHeld && pass > 1 + Number(wasTight);
     if (isDone || !isOperated || isInfeasible || isPersistent) break;
   }
   const outcome = { holds: best !== undefined, isInfeasible, isPersistent };
   const losses = lastCheck && !isInfeasible ? lossesNear(lastCheck, verifier.baseCase, offer) : undefined;
-  return { ...((best ?? last) as Checked), ...outcome, read, raised, losses, violated, conflicting };
+  return { ...((best ?? last) as Checked), ...outcome, read, raised, losses, violated, conflicts };
 }

@@ -123,7 +123,7 @@ const MAX_REVERSALS = 2;
 /** The tap changers and switched shunts of a network that move in discrete steps. */
 export class Regulators {
   private readonly all: readonly Regulator[];
-  /** By regulator: its node, and the two edges between which it is surely at rest. Most are, in most solves. */
+  /** By regulator: its node, and the squared voltages between which it is surely at rest. Most are, in most solves. */
   private readonly nodes: Int32Array;
   private readonly edges: Float64Array;
   /** By regulator, within one solve: the deviation before its last step, and how often it has reversed. */
@@ -133,7 +133,9 @@ export class Regulators {
   constructor(private readonly equations: Equations) {
     this.all = regulatorsOf(equations);
     this.nodes = Int32Array.from(this.all, ({ node }) => node);
-    this.edges = Float64Array.from(this.all.flatMap(({ band }) => (band ? [band.minVm, band.maxVm] : [1, 0])));
+    this.edges = Float64Array.from(
+      this.all.flatMap(({ band }) => (band ? [band.minVm ** 2, band.maxVm ** 2] : [1, 0])),
+    );
     this.deviations = new Float64Array(this.all.length);
     this.reversals = new Int32Array(this.all.length);
   }
@@ -143,14 +145,15 @@ export class Regulators {
    * the position nearer its band. `solve` must take in the changed circuit. Returns false as soon as a solve fails.
    */
   regulate(solve: () => boolean): boolean {
-    const { all, nodes, edges, deviations, equations } = this;
+    const { all, nodes, edges, deviations } = this;
+    const v = this.equations.voltage;
     deviations.fill(0);
     this.reversals.fill(0);
     for (;;) {
       let moved = false;
       for (let r = 0; r < all.length; r++) {
-        const vm = equations.vm(nodes[r]);
-        const deviation = vm >= edges[2 * r] && vm <= edges[2 * r + 1] ? 0 : all[r].deviation();
+        const square = v[2 * nodes[r]] * v[2 * nodes[r]] + v[2 * nodes[r] + 1] * v[2 * nodes[r] + 1];
+        const deviation = square > edges[2 * r] && square < edges[2 * r + 1] ? 0 : all[r].deviation();
         if (deviation === 0) continue;
         const reverses = deviation * deviations[r] < 0;
         const reversals = this.reversals[r] + Number(reverses);

@@ -1,3 +1,4 @@
+import type { RatingKind } from "../../network/branch-flows.js";
 import { isInService } from "../../network/model.js";
 import { maximum, minimum, sum } from "../../numerics/vectors.js";
 import type { Operated, Plan } from "../measures/kinds.js";
@@ -62,8 +63,9 @@ function violatedSteps(study: GridStudy, reading: Reading): number[] {
 
 function extremesIn(states: readonly State[]): Extremes {
   const solved = states.filter(({ maxVm }) => maxVm > 0);
+  const peaks = states.flatMap(({ outage, year }) => (outage ? [] : Object.values(year.peaks)));
   return {
-    worstLoading: maximum(states.map(({ peakLoading }) => maximum([0, ...peakLoading]))),
+    worstLoading: maximum([0, ...peaks.flatMap(({ loading }) => [...loading])]),
     minVm: solved.length > 0 ? minimum(solved.map(({ minVm }) => minVm)) : null,
     maxVm: solved.length > 0 ? maximum(solved.map(({ maxVm }) => maxVm)) : null,
   };
@@ -140,7 +142,8 @@ export function checkPlan(
     }
   }
 
-  const peak = (some: readonly State[], e: number): number => maximum([0, ...some.map((it) => it.peakLoading[e] ?? 0)]);
+  const peak = (kind: RatingKind, e: number): number =>
+    maximum(intacts.map((it) => it.year.peaks[kind].loading[e] ?? 0));
   const elementOf = (s: number): number => year.elements.findIndex(({ station }) => station === s);
   const total = (flows: Float32Array[]): Float32Array => intact.estimate(year.units.flat(), flows);
   const verdict: Verdict = {
@@ -150,9 +153,9 @@ export function checkPlan(
     voltageDeviation: voltageDeviation(year),
     stations: study.stations
       .map((_, s) => elementOf(s))
-      .map((e) => ({ normal: peak(intacts, e), outage: peak(states, e) })),
+      .map((e) => ({ normal: peak("normal", e), outage: Math.max(peak("normal", e), peak("emergency", e)) })),
     branchLoadings: new Map(
-      year.elements.flatMap(({ branches }, e) => branches.map((k) => [year.network.branches[k].id, peak(intacts, e)])),
+      year.elements.flatMap(({ branches }, e) => branches.map((k) => [year.network.branches[k].id, peak("normal", e)])),
     ),
     lowestVm: year.vm.map((_, i) => minimum(intacts.map((it) => extremesOf(it.year.vm[i])[0]))),
     highestVm: year.vm.map((_, i) => maximum(intacts.map((it) => extremesOf(it.year.vm[i])[1]))),

@@ -29,10 +29,10 @@ export function limitsOf(year: Year, area: AreaFlow): Threshold[] {
   );
   const currents = area.network.branches.flatMap((it, place): Threshold[] => {
     const [branch, mva] = [area.branches[place], limitMva(it, "emergency")];
-    const flows = { p: year.p[branch], q: year.q[branch] };
+    const [flows, share] = [{ p: year.p[branch], q: year.q[branch] }, year.share[branch]];
     const roomBeside = (current: number): number => 1 + TOLERANCE - current / mva;
     const [n, leastRoom] = [busIndex(area.network, it.to), roomBeside(year.peakMva(branch))];
-    return mva > 0 ? [{ n, branch, mva, leastRoom, roomAt: (t) => roomBeside(magnitude(flows, t)) }] : [];
+    return mva > 0 ? [{ n, branch, mva, leastRoom, roomAt: (t) => roomBeside(share * magnitude(flows, t)) }] : [];
   });
   return [...voltages, ...currents];
 }

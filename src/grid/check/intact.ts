@@ -109,7 +109,7 @@ export function solveIntact(year: Year, earlier: readonly State[] = [], advance?
   }
   state.failed = [...failed].sort((a, b) => a - b);
   elements.forEach(({ station }, e) => {
-    if (station !== undefined || state.peakUse[e] >= MONITORED_FROM) state.monitor(e);
+    if (station !== undefined || year.peaks.normal.use[e] >= MONITORED_FROM) state.monitor(e);
   });
   for (const i of year.live) {
     const [lowest, highest] = extremesOf(year.vm[i]);

@@ -104,7 +104,7 @@ function solveOutage(
   const { steps, study } = year;
   const [k] = state.outage?.branches ?? [];
   const current = magnitudesOf({ p: year.p[k], q: year.q[k] }).slice();
-  screen.begin(current, peaks[k]);
+  screen.begin(current);
   for (const { at, isLow, outage } of watched) if (outage === state.outage?.id) state.monitorVoltage(at, isLow);
   /** By step: 1 once it is solved, and 2 if it has no solution or a wide angle. */
   const outcome = new Uint8Array(steps);
@@ -118,7 +118,7 @@ function solveOutage(
       const solved = local ? local.solve(state, t) : area.solveFromKeptTaps(t) && area;
       if (solved) (restored ?? screen).read(t, solved);
       else state.failed.push(t);
-      outcome[t] = !solved || state.read(solved, t, intact) ? 2 : 1;
+      outcome[t] = !solved || state.read(solved, t) ? 2 : 1;
       if (restored && [...state.readings.values()].some((it) => magnitude(it, t) > it.limit + toleranceOf(it)))
         violated++;
     }

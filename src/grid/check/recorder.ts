@@ -4,13 +4,14 @@ import type { EarlierArea } from "./earlier-area.js";
 import type { Year } from "./year.js";
 
 /** Steps are gathered so many at a time, since writing one step into thousands of series misses the cache in each. */
-const BLOCK = 32;
+const BLOCK = 96;
 
 /** Writes an area's intact solutions into the series of its year. */
 export class Recorder {
-  /** The area's places of the branches that have series of their own, and their ratings. */
+  /** The area's places of the branches that are the first of their equals, with their ratings and the number of equals. */
   private readonly recorded: Int32Array;
   private readonly ratings: Float64Array;
+  private readonly counts: Float64Array;
   private readonly lossCosts: Float64Array;
   /** The MW and the Mvar of each of those branches, then the voltage of each bus. */
   private readonly series: readonly Float32Array[];
@@ -36,6 +37,7 @@ export class Recorder {
     for (const i of buses) year.vm[i] = own(from?.vm[i]);
     this.recorded = firstEqual.filter((first, n) => first === n);
     this.ratings = Float64Array.from(this.recorded, (n) => network.branches[n].ratingMva ?? 0);
+    this.counts = Float64Array.from(this.recorded, (n) => Math.round(1 / year.share[branches[n]]));
     this.lossCosts = new Float64Array(branches.length);
     this.series = [
       ...[...this.recorded].flatMap((n) => [year.p[branches[n]], year.q[branches[n]]]),
@@ -46,7 +48,7 @@ export class Recorder {
 
   /** Keeps the solution that stands in the area's flow, with its `loadings`, as the intact state of `step`. */
   keep(step: number, loadings: Float64Array): void {
-    const { area, recorded, ratings, lossCosts, block } = this;
+    const { area, recorded, ratings, counts, lossCosts, block } = this;
     const { study } = this.year;
     const cost = study.pricePerMwh[step] * yearHoursPerStep(study);
     const powers = area.flow.branchPowers();
@@ -57,7 +59,7 @@ export class Recorder {
       const mw = powers[4 * n];
       const mvar = powers[4 * n + 1];
       const mva = Math.sqrt(mw * mw + mvar * mvar);
-      const current = ratings[r] ? loadings[n] * ratings[r] : mva;
+      const current = counts[r] * (ratings[r] ? loadings[n] * ratings[r] : mva);
       block[at++] = mva > 0 ? (mw * current) / mva : 0;
       // A line that is open at this end carries its charging current.
       block[at++] = mva > 0 ? (mvar * current) / mva : current;

@@ -9,7 +9,7 @@ import { busName } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
 import { equivalentsOf } from "./equivalent.js";
 import { type Gradient, Sensitivities } from "./sensitivities.js";
-import type { Element, Year } from "./year.js";
+import type { Element, Peaks, Year } from "./year.js";
 
 export type LimitKind = "overload" | "reverse" | "undervoltage" | "overvoltage" | "angle";
 
@@ -68,9 +68,9 @@ export class State {
   private readonly known = new Map<unknown, unknown>();
   /** The steps without a solution. */
   failed: number[] = [];
-  /** Each element's highest current over its rating, and over its limit. */
-  readonly peakLoading: Float64Array;
-  readonly peakUse: Float64Array;
+  /** The highest current of any element over its limit. */
+  worstUse = 0;
+  private readonly peaks: Peaks;
   minVm = Infinity;
   maxVm = 0;
   private readonly monitored = new Map<number, Reading & Required<Pick<Reading, "element" | "q">>>();
@@ -88,9 +88,8 @@ export class State {
     readonly lodf?: Float32Array,
     readonly restoration?: Restoration,
   ) {
-    const { elements, study } = year;
-    this.peakLoading = new Float64Array(elements.length);
-    this.peakUse = new Float64Array(elements.length);
+    const { study } = year;
+    this.peaks = year.peaks[outage ? "emergency" : "normal"];
     this.usePerLoading = year.usePerLoading[outage ? "emergency" : "normal"];
     this.joins = year.joins.slice();
     for (const k of restoration?.tie.branches ?? []) this.joins[k] = 1;
@@ -116,8 +115,9 @@ export class State {
 
   /** The same for every step. */
   estimate(branches: readonly number[], flows: readonly Float32Array[]): Float32Array {
-    const lost: Scaled = [this.lodfOf(branches), flows[this.outage?.branches[0] ?? 0]];
-    return combine(this.year.steps, [...branches.map((k): Scaled => [1, flows[k]]), lost]).slice();
+    const [{ year }, k] = [this, this.outage?.branches[0] ?? 0];
+    const lost: Scaled = [this.lodfOf(branches) * (year.share[k] ?? 0), flows[k]];
+    return combine(year.steps, [...year.termsOf(branches, flows), lost]).slice();
   }
 
   /** The share of the lost branch's flow that `branches` take over. */
@@ -205,30 +205,31 @@ export class State {
   }
 
   /** Takes in the solution after this outage that stands in an area's flow. Tells whether an angle is near its limit. */
-  read(area: AreaFlow, t: number, intact: State): boolean {
+  read(area: AreaFlow, t: number): boolean {
     const loadings = area.flow.loadings();
-    this.readCurrents(area, t, loadings, intact);
+    this.readCurrents(area, t, loadings);
     this.readVoltages(area, t);
     return this.readAngles(area, t, loadings);
   }
 
-  /** Takes a loading of branch `k` into its element's peaks. Returns that element if they rise, or else −1. */
+  /** Takes a loading of branch `k` into its element's peaks. Returns that element if it is overloaded, or else −1. */
   readLoading(k: number, loading: number): number {
-    const { peakLoading, peakUse } = this;
+    const { peaks } = this;
     const e = this.year.elementOf[k];
+    if (e < 0) return -1;
     const use = loading * this.usePerLoading[k];
-    if (e < 0 || !(loading > peakLoading[e] || use > peakUse[e])) return -1;
-    peakLoading[e] = Math.max(peakLoading[e], loading);
-    peakUse[e] = Math.max(peakUse[e], use);
-    return e;
+    if (loading > peaks.loading[e]) peaks.loading[e] = loading;
+    if (use > peaks.use[e]) peaks.use[e] = use;
+    if (use > this.worstUse) this.worstUse = use;
+    return use > 1 + TOLERANCE ? e : -1;
   }
 
-  private readCurrents(area: AreaFlow, t: number, loadings: Float64Array, intact: State): void {
+  private readCurrents(area: AreaFlow, t: number, loadings: Float64Array): void {
     const { flow, branches } = area;
-    const { peakUse, usePerLoading } = this;
+    const { usePerLoading } = this;
     for (let n = 0; n < branches.length; n++) {
       const e = this.readLoading(branches[n], loadings[n]);
-      if (e >= 0 && peakUse[e] > 1 + TOLERANCE && intact.peakUse[e] <= 1) this.monitor(e);
+      if (e >= 0 && this.year.peaks.normal.use[e] <= 1) this.monitor(e);
     }
     if (this.monitored.size === 0) return;
     const powers = flow.branchPowers();

@@ -1,6 +1,6 @@
 import { busIndex } from "../../network/bus-index.js";
 import type { Network, VoltageBand } from "../../network/model.js";
-import { extremesOf } from "../series.js";
+import { extremesOf, peakOf } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
 import { TOLERANCE } from "./state.js";
 import type { Year } from "./year.js";
@@ -71,8 +71,9 @@ export class VoltageScreen {
     this.severity = new Float32Array(year.steps);
   }
 
-  /** Turns to an outage whose branch carries `current` in the intact year, and at most `peak`. */
-  begin(current: Float32Array, peak: number): void {
+  /** Turns to an outage whose branch carries `current` in the intact year, or a multiple of it. */
+  begin(current: Float32Array): void {
+    const peak = peakOf(current);
     this.taken.fill(0);
     this.screened.fill(TOLERANCE);
     for (let t = 0; t < current.length; t++) this.severity[t] = Math.max(LEAST_SEVERITY, current[t] / (peak || 1));

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.js";
 import { limitMva, type RatingKind } from "../../network/branch-flows.js";
 import { isInService, type Network } from "../../network/model.js";
 import { tiesOf } from "../../network/restoration.js";
@@ -6,7 +7,7 @@ import { perUnit, RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import { voltageLimits } from "../../network/violations.js";
 import { parallelLines } from "../banks.js";
 import { type Operated, type Plan, reinforced } from "../measures/kinds.js";
-import { combine, magnitudesOf, peakOf } from "../series.js";
+import { combine, magnitudesOf, peakOf, type Scaled } from "../series.js";
 import { type GridStudy, grownSeries, stepsOf } from "../study.js";
 import { AreaFlow } from "./area-flow.js";
 import { areasOf } from "./areas.js";
@@ -18,6 +19,12 @@ export interface Element {
   readonly name: string;
   readonly branches: readonly number[];
   readonly station?: number;
+}
+
+/** By element: its highest current over its rating, and over its limit. */
+export interface Peaks {
+  readonly loading: Float64Array;
+  readonly use: Float64Array;
 }
 
 /** The planning year's loads and renewables, and a plan's schedules, as series for a power flow. */
@@ -32,7 +39,7 @@ export function seriesOf(study: GridStudy, schedules: readonly Operated[]): BusS
   return [...grownSeries(study), ...operated];
 }
 
-const peaks = new WeakMap<Float32Array, number>();
+const highest = new WeakMap<Float32Array, number>();
 
 /** A plan's network in the planning year, ready to solve any step. It keeps the intact network's year. */
 export class Year {
@@ -46,6 +53,8 @@ export class Year {
   /** By branch: 1 if it joins its ends, and for those of an element its rating over its limit. */
   readonly joins: Uint8Array;
   readonly usePerLoading: Readonly<Record<RatingKind, Float64Array>>;
+  /** With all in service, and after any outage. */
+  readonly peaks: Readonly<Record<RatingKind, Peaks>>;
   readonly factors: ShiftFactors;
   /** The loads, renewables and schedules. */
   readonly series: readonly BusSeries[];
@@ -58,9 +67,13 @@ export class Year {
   readonly live: readonly number[];
   readonly minVm: Float64Array;
   readonly maxVm: Float64Array;
-  /** By branch and step: the current, as MW and Mvar at rated voltage, from `from` to `to`. */
+  /**
+   * By branch and step: the current, as MW and Mvar at rated voltage, from `from` to `to`. Equal branches in parallel have
+   * one series, which is of their total, and each carries its `share` of it.
+   */
   readonly p: Float32Array[];
   readonly q: Float32Array[];
+  readonly share: Float64Array;
   /** By bus and step. */
   readonly vm: Float32Array[];
   /** By branch: the yearly cost of its losses. It is complete only in a year that reuses no earlier one. */
@@ -106,6 +119,9 @@ export class Year {
         ),
     );
     this.usePerLoading = { normal, emergency };
+    const { length } = this.elements;
+    const noPeaks = (): Peaks => ({ loading: new Float64Array(length), use: new Float64Array(length) });
+    this.peaks = { normal: noPeaks(), emergency: noPeaks() };
     // The sine of the angle is at most Z I / V, and V is taken to be no less than a half.
     const sine = 0.4 * Math.sin(study.limits.maxAngleDeg * RADIANS_PER_DEGREE);
     this.narrowBelow = Float64Array.from(branches, (branch) => {
@@ -117,7 +133,10 @@ export class Year {
     this.areas = areasOf(network, study.measures.switching ? tiesOf(network) : []).map(
       (area) => new AreaFlow(area, this.series, { regulate: true, qLimits: study.limits.generatorMvar }),
     );
+    this.share = new Float64Array(branches.length).fill(1);
     for (const area of this.areas) {
+      for (const equals of groupBy([...area.branches], (k) => area.firstEqual[area.placeOf(k)]).values())
+        for (const k of equals) this.share[k] = 1 / equals.length;
       for (const i of area.buses) this.areaOfBus[i] = area;
       for (const k of area.branches) this.areaOfBranch[k] = area;
     }
@@ -136,21 +155,23 @@ export class Year {
 
   /** The highest current of branch `k` in the solved year, as MVA. */
   peakMva(k: number): number {
-    const peak = peaks.get(this.p[k]) ?? peakOf(magnitudesOf({ p: this.p[k], q: this.q[k] }));
-    peaks.set(this.p[k], peak);
-    return peak;
+    const peak = highest.get(this.p[k]) ?? peakOf(magnitudesOf({ p: this.p[k], q: this.q[k] }));
+    highest.set(this.p[k], peak);
+    return this.share[k] * peak;
+  }
+
+  /** The total of `p` or `q` over some branches, as terms to `combine`. */
+  termsOf(branches: readonly number[], flows: readonly Float32Array[]): Scaled[] {
+    return branches.map((k) => [this.share[k], flows[k]]);
   }
 
   /** An element's MW and Mvar in the solved year. */
   flows(element: Element): Float32Array[] {
     const { branches } = element;
     const total = (all: readonly Float32Array[]): Float32Array =>
-      branches.length === 1
+      branches.every((k) => all[k] === all[branches[0]] && this.share[k] === 1 / branches.length)
         ? all[branches[0]]
-        : combine(
-            this.steps,
-            branches.map((k) => [1, all[k]]),
-          ).slice();
+        : combine(this.steps, this.termsOf(branches, all)).slice();
     const flows = this.totals.get(element) ?? [total(this.p), total(this.q)];
     this.totals.set(element, flows);
     return flows;

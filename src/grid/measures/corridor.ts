@@ -162,7 +162,8 @@ function effects(
   const size = ({ factors = [] }: Effect): number =>
     Math.abs(sum(factors.map((factor, i) => factor * series[i][step])));
   const isNegligible = isBehind && Math.abs(share) < 0.005 && found.every(([, it]) => size(it) < 1e-3 * limit.size);
-  return isNegligible ? undefined : { series, effects: new Map(found), error };
+  if (isNegligible) return undefined;
+  return { series: found.some(([, it]) => it.factors) ? series : [], effects: new Map(found), error };
 }
 
 function estimate({ branches, units }: CorridorMeasure, baseCase: BaseCase): { lossCost: number; deviation: number } {

@@ -24,14 +24,14 @@ function branchesOf({ year: { network } }: BaseCase): { from: number; to: number
  */
 export function indirectLosses(baseCase: BaseCase, corridor: readonly number[]): Record<"own" | "others", Section> {
   const { year, samples, stepCost } = baseCase;
-  const { factors, p, q, steps } = year;
+  const { factors, p, q, share, steps } = year;
   const branches = baseCase.once("branch ends", () => branchesOf(baseCase));
   const shares = new Float64Array(year.network.buses.length);
   const { from, to } = branches[corridor[0]];
   for (const i of year.areaOfBus[to].buses) for (const k of corridor) shares[i] += factors.ptdf(i)[k];
   const far = Math.abs(shares[to]) > Math.abs(shares[from]) ? to : from;
   const [atFrom, atTo, atFar] = [from, to, far].map((bus) => factors.ptdf(bus));
-  const [mw, mvar] = [p, q].map((all) => samples.map((t) => sum(corridor.map((k) => all[k][t]))));
+  const [mw, mvar] = [p, q].map((all) => samples.map((t) => sum(corridor.map((k) => share[k] * all[k][t]))));
   const [own, others] = [0, 1].map(() => ({ r: 0, x: 0, b: 0 }));
   branches.forEach((it, k) => {
     const upstream = atFar[k] * shares[far] ** 2;
@@ -40,7 +40,7 @@ export function indirectLosses(baseCase: BaseCase, corridor: readonly number[]):
     const total = corridor.includes(k) ? own : others;
     samples.forEach((t, n) => {
       const weight = (baseCase.r[k] * stepCost[t] * steps) / samples.length;
-      const [branchMw, branchMvar] = [p[k][t], q[k][t]];
+      const [branchMw, branchMvar] = [share[k] * p[k][t], share[k] * q[k][t]];
       const perVolt = upstream * (branchMw * mw[n] + branchMvar * mvar[n]) + behind * (branchMw ** 2 + branchMvar ** 2);
       total.r -= 2 * weight * perVolt * mw[n];
       total.x -= 2 * weight * perVolt * mvar[n];

@@ -55,9 +55,16 @@ export function inRegistryOrder<T extends Pick<Measure, "kind">>(measures: reado
   return measures.toSorted((a, b) => KIND_NAMES.indexOf(a.kind) - KIND_NAMES.indexOf(b.kind));
 }
 
+/** Copied, since V8 gives each literal that begins with a spread a hidden class of its own, which slows every read. */
+export function candidatesOf(kind: Measure["kind"], study: GridStudy, diagnosis: Diagnosis): Measure[] {
+  return kindOf({ kind })
+    .candidates(study, diagnosis)
+    .map((it) => Object.assign({}, it));
+}
+
 /** Every candidate of every kind. */
 export function offerOf(study: GridStudy, diagnosis: Diagnosis): Measure[] {
-  return KIND_NAMES.flatMap((kind) => kindOf({ kind }).candidates(study, diagnosis));
+  return KIND_NAMES.flatMap((kind) => candidatesOf(kind, study, diagnosis));
 }
 
 /** The network of a study's load case with a plan's measures. */

@@ -82,7 +82,8 @@ function effects(
     const side = !moves ? 0 : sign * limit.perUnit * (Math.abs(year.factors.ptdf(ends[0])[k]) > 0.5 ? -1 : 1);
     [factors[0], factors[1]] = [side, -side];
     series.push(year.p[k], year.q[k]);
-    factors.push(-(perMw + side * r) / ptdf[k], -(perMvar * slopeAt(limit, step) + side * x) / ptdf[k]);
+    const moved = -year.share[k] / ptdf[k];
+    factors.push(moved * (perMw + side * r), moved * (perMvar * slopeAt(limit, step) + side * x));
     return { shift: 0, factors };
   };
   const all = [{ id: NONE, open: candidates[0].close.branches[0] }, ...candidates];
@@ -100,10 +101,11 @@ function estimate({ close, open }: OpenPointMeasure, baseCase: BaseCase): { loss
   let lossCost = 0;
   for (const flows of [year.p, year.q]) {
     for (const t of samples) {
-      const x = -flows[open][t] / ptdf[open];
+      const flowOf = (k: number): number => year.share[k] * flows[k][t];
+      const x = -flowOf(open) / ptdf[open];
       let mw = r * x * x;
       for (const k of members)
-        mw += 2 * x * ptdf[k] * flows[k][t] * year.network.branches[k].rOhm * perKv2(year.network, k);
+        mw += 2 * x * ptdf[k] * flowOf(k) * year.network.branches[k].rOhm * perKv2(year.network, k);
       lossCost += (mw * year.study.pricePerMwh[t] * 8760) / samples.length;
     }
   }

@@ -160,7 +160,7 @@ export class WeightedLimits {
     for (const term of this.terms) {
       const { limit } = term;
       const [weight, room] = [sum(term.values), weightedRoom(term, limit.capacity)];
-      const asRead = weightedSum(term, limit.p) - room;
+      const asRead = weightedSum(term, limit.p) + weight * limit.offset - room;
       for (const it of relaxed ? limit.schedules : []) {
         const slot = slotOf(it.measure);
         this.dispatched.set(slot, (this.dispatched.get(slot) ?? 0) + weightedRelief(term, it));

@@ -32,7 +32,7 @@ export const LIFTED: Effect = { shift: -1e4 };
 /**
  * One limit in one state and one direction, linearised around an AC year and scaled to MW. Its excess in step t is
  *
- *     p[t] − √(capacity² − q[t]²) + Σ effects − Σ mwRelief[bus] × MW − Σ mvarRelief[bus] × slope(t) × Mvar,
+ *     p[t] + offset − √(capacity² − q[t]²) + Σ effects − Σ mwRelief[bus] × MW − Σ mvarRelief[bus] × slope(t) × Mvar,
  *
  * over the plan's measures and injections, and must not be positive. Without `q`, the root is `capacity` itself.
  */
@@ -52,6 +52,8 @@ export interface Limit {
   /** Without the injections of the year that it was read from. */
   readonly p: Float32Array;
   readonly q?: Float32Array;
+  /** Kept apart from `p`, which can then be the year's own series. */
+  readonly offset: number;
   readonly capacity: number;
   /** MW for one unit of the reading: a p.u. of voltage, a degree or a MW. */
   readonly perUnit: number;
@@ -94,7 +96,7 @@ export function slopeAt(limit: Pick<Limit, "q" | "capacity">, t: number): number
 export function borrowExcess(limit: Limit, chosen: ReadonlyMap<string, string>): Float32Array {
   const terms: Scaled[] = [[1, limit.p]];
   let capacity = limit.capacity;
-  let shift = 0;
+  let shift = limit.offset;
   for (const [slot, { series, effects }] of limit.slots) {
     const effect = effects.get(chosen.get(slot) ?? NONE);
     if (!effect) continue;

@@ -180,7 +180,7 @@ function stateTerms({ state, reading, step }: Pick, sign: number, known?: Limit)
   const perUnit = known?.perUnit ?? 1 / Math.max(1e-4, maximum(mw.map((it, n) => Math.hypot(it, mvar[n]))));
   const at = reading.at ?? 0;
   const isAngle = reading.kind === "angle";
-  const weight = isAngle ? reading.p[step] / (state.year.p[at][step] || 1) : sign;
+  const weight = isAngle ? reading.p[step] / (state.year.share[at] * state.year.p[at][step] || 1) : sign;
   return {
     mwRelief: significant(buses, (n) => -sign * perUnit * mw[n]),
     mvarRelief: significant(buses, (n) => -sign * perUnit * mvar[n]),
@@ -203,13 +203,13 @@ function viewOf(pick: Pick, known: Limit | undefined, keepsSlopes: boolean): Lim
   const { mwRelief, mvarRelief, voltageRelief, perUnit, size, trend } =
     known && keepsSlopes ? known : element ? flowTerms(pick, sign) : stateTerms(pick, sign, known);
   const terms = { mwRelief, mvarRelief, voltageRelief, perUnit, size, trend };
-  const [scale, origin] = [direction * terms.perUnit, (q ? 0 : reading.limit) + direction * toleranceOf(reading)];
-  const p = reading.p.slice();
-  for (let t = 0; t < p.length; t++) p[t] = scale * (p[t] - origin);
-  const base = { ...terms, q, capacity: q ? reading.limit : 0 };
+  const base = { ...terms, q, capacity: q ? reading.limit : 0, offset: -perUnit * toleranceOf(reading) };
   const acting = schedules.filter(
     ({ measure: { bus } }) => mwRelief.has(bus) || mvarRelief.has(bus) || voltageRelief?.has(bus),
   );
+  const [scale, origin] = [direction * perUnit, q ? 0 : reading.limit];
+  const p = q && scale === 1 && acting.length === 0 ? reading.p : reading.p.slice();
+  if (p !== reading.p) for (let t = 0; t < p.length; t++) p[t] = scale * (p[t] - origin);
   for (const schedule of acting) relieve(p, base, schedule.measure.bus, schedule, -1);
   const place = `${kind} ${name}`;
   const outage = {

@@ -18,16 +18,9 @@ const MAX_WORK = 30_000;
 
 /** Σ price × I² of the line that has branch `k`. */
 function heatOf({ year, stepCost }: BaseCase, k: number): number {
-  const branches = year.elements[year.elementOf[k]]?.branches ?? [k];
+  const [mw, mvar] = year.flows(year.elements[year.elementOf[k]] ?? { name: "", branches: [k] });
   let total = 0;
-  for (let t = 0; t < stepCost.length; t++) {
-    let [mw, mvar] = [0, 0];
-    for (const n of branches) {
-      mw += year.p[n][t];
-      mvar += year.q[n][t];
-    }
-    total += stepCost[t] * (mw * mw + mvar * mvar);
-  }
+  for (let t = 0; t < stepCost.length; t++) total += stepCost[t] * (mw[t] * mw[t] + mvar[t] * mvar[t]);
   return total;
 }
 

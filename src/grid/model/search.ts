@@ -1,7 +1,7 @@
 import { maximum, sum } from "../../numerics/vectors.js";
 import { kindOf, type Measure, type Plan, planKey, slotOf } from "../measures/kinds.js";
 import type { BlockSolver } from "../operation/block-solver.js";
-import { affects, type Dispatch, dispatch, type Loaded } from "../operation/dispatch.js";
+import { affects, type Dispatch, type Dual, dispatch, type Loaded } from "../operation/dispatch.js";
 import { peakStepOf, stepsAbove } from "../series.js";
 import { type Multipliers, multipliersOf, unitMultipliers, worstRun } from "./cuts.js";
 import { borrowExcess, excessOf, type Limit, NEGLIGIBLE } from "./limit.js";
@@ -63,6 +63,29 @@ function spreadOverFeeders<T extends { limit: Limit }>(sorted: readonly T[], cou
   return picked;
 }
 
+/** Whether a plan has a battery that acts on the limits of some `duals`. */
+export function hasBattery(plan: Plan, duals: readonly Dual[]): boolean {
+  return plan.some((it) => kindOf(it).operation && duals.some(({ limit }) => affects(limit, it)));
+}
+
+const dispatched = new WeakMap<
+  Limit,
+  Pick<Basis, "limits" | "relaxed" | "losses"> & { byPlan: Map<string, Dispatch> }
+>();
+
+/** A zone's dispatches by its measures. They outlast a new linearisation that has left its limits as they were. */
+function dispatchesIn({ limits }: Zone, { relaxed, losses }: Basis): Map<string, Dispatch> {
+  const known = dispatched.get(limits[0]);
+  const isSame =
+    known?.limits.length === limits.length &&
+    known.limits.every((it, n) => it === limits[n]) &&
+    known.relaxed === relaxed &&
+    known.losses === losses;
+  const byPlan = isSame ? known.byPlan : new Map();
+  dispatched.set(limits[0], { limits, relaxed, losses, byPlan });
+  return byPlan;
+}
+
 /** Benders decomposition in the linear model: solve the master, dispatch its plan, and add the cuts that this yields. */
 export class Decomposition {
   readonly master: Master;
@@ -92,7 +115,7 @@ export class Decomposition {
   }
 
   /** Cuts off `options` without a dispatch, by a violated limit's worst step, its worst run of steps, or all of them. */
-  private quickCuts(loaded: readonly Loaded[], options: readonly number[], hasBattery: boolean): boolean {
+  private quickCuts(loaded: readonly Loaded[], options: readonly number[], withBattery: boolean): boolean {
     const peaks = loaded
       .map((it) => ({ ...it, step: peakStepOf(it.excess) }))
       .filter((it) => it.excess[it.step] > NEGLIGIBLE);
@@ -102,11 +125,11 @@ export class Decomposition {
       QUICK_LIMITS,
     );
     // Without batteries a dispatch is quick, and a cut over many steps pays only for the worst limit of each feeder.
-    const budgeted = hasBattery ? picked : spreadOverFeeders(picked, 1);
+    const budgeted = withBattery ? picked : spreadOverFeeders(picked, 1);
     for (const peak of picked) {
       const { limit, excess, step } = peak;
       const hasBudget = budgeted.includes(peak) && this.master.standing.some((it) => limit.mwRelief.has(it.bus));
-      const sets = [[step], ...(hasBattery ? [worstRun(excess)] : []), ...(hasBudget ? [stepsAbove(excess, 0)] : [])];
+      const sets = [[step], ...(withBattery ? [worstRun(excess)] : []), ...(hasBudget ? [stepsAbove(excess, 0)] : [])];
       for (const steps of sets) {
         const multipliers = { ...unitMultipliers(limit, steps), isRough: hasBudget && steps === sets.at(-1) };
         if (this.master.totalOf(multipliers, options) <= 0) continue;
@@ -121,8 +144,7 @@ export class Decomposition {
   /** The cut of a dispatch's duals, raised so that it is exact for the plan that was dispatched. A relaxation's is not. */
   private addDispatchCut({ duals, cost, shortfall }: Dispatch, options: readonly number[]): void {
     const plan = this.master.planOf(options);
-    const hasBattery = plan.some((it) => kindOf(it).operation && duals.some(({ limit }) => affects(limit, it)));
-    const rough = hasBattery ? {} : { isRough: true, chosen: chosenIn(plan) };
+    const rough = hasBattery(plan, duals) ? {} : { isRough: true, chosen: chosenIn(plan) };
     const multipliers = { ...multipliersOf(duals, shortfall === 0), ...rough };
     const cuts = this.master.cutsOf(multipliers, options).map((cut) => {
       const total = totalAt(cut, options);
@@ -144,7 +166,8 @@ export class Decomposition {
     const slots = new Set(zone.limits.flatMap((limit) => [...limit.slots.keys()]));
     const isInZone = (it: Measure): boolean =>
       kindOf(it).operation ? zone.limits.some((limit) => affects(limit, it)) : slots.has(slotOf(it));
-    const key = `${z} ${planKey(plan.filter(isInZone))}`;
+    const own = planKey(plan.filter(isInZone));
+    const key = `${z} ${own}`;
     const known = this.operated.get(key);
     if (known !== undefined) return { cost: known, isCut: false };
     const chosen = chosenIn(plan);
@@ -161,14 +184,19 @@ export class Decomposition {
     const ranges = new Map(
       master.sites.map((site, s) => [site[options[s]].operated?.measure, site[options[s]].operated?.range]),
     );
-    const result = dispatch(loaded, measures, (it) => master.settingOf(ranges.get(it)), this.solver, true);
+    const dispatches = dispatchesIn(zone, master.basis);
+    const result = dispatches.get(own) ?? {
+      ...dispatch(loaded, measures, (it) => master.settingOf(ranges.get(it)), this.solver, true),
+      schedules: [],
+    };
+    dispatches.set(own, result);
     const expected = maximum([0, ...master.cuts.flatMap((cut) => (cut.zone === z ? totalAt(cut, options) : []))]);
     const isCut = result.duals.length > 0 && (result.shortfall > 0 || result.cost > expected + tolerance);
     this.operated.set(key, result.shortfall > 0 ? Infinity : result.cost);
     return {
       cost: result.shortfall > 0 ? Infinity : result.cost,
       isCut,
-      underestimated: isCut ? { ...result, schedules: [] } : undefined,
+      underestimated: isCut ? result : undefined,
     };
   }
 

@@ -49,7 +49,7 @@ export function withCircuitOutages(limit: Limit, reference: Plan): Limit {
     slot,
     { ...own, effects: new Map([...own.effects].map(([id, effect]) => [id, withExcessRise(own, effect)])) },
   ]);
-  const p = limit.p.slice();
+  const p = worst ? limit.p.slice() : limit.p;
   if (worst) {
     const { shift = 0, factors: [perMw = 0, perMvar = 0] = [] } = worst.effect.outage ?? {};
     const [[mw, mvar], share] = [worst.own.series, threshold / worst.rise];

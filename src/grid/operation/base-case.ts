@@ -9,6 +9,8 @@ import { grownSeries, yearHoursPerStep } from "../study.js";
 
 /** About so many steps stand for the year where an estimate needs no more. */
 const SAMPLES = 90;
+/** So many series that are quick to compute are kept. */
+const RECENT = 100;
 
 /** What the network without measures says about losses and voltages at each bus. Each figure is computed once. */
 export class BaseCase {
@@ -21,6 +23,7 @@ export class BaseCase {
   private readonly intact: State;
   private readonly peakStep: number;
   private readonly known = new Map<string, unknown>();
+  private readonly latest = new Map<string, unknown>();
   /** By branch, in p.u. on 1 MVA. */
   readonly r: Float64Array;
   private readonly x: Float64Array;
@@ -50,14 +53,22 @@ export class BaseCase {
     return this.known.get(key) as T;
   }
 
+  /** As `once`, for series that would take too much memory if they were kept for every bus. */
+  recent<T>(key: string, compute: () => T): T {
+    const { latest } = this;
+    if (!latest.has(key)) latest.set(key, compute());
+    if (latest.size > RECENT) latest.delete(latest.keys().next().value as string);
+    return latest.get(key) as T;
+  }
+
   /** The marginal loss factor: the MW of loss that 1 MW injected at `bus` adds in each step, Σ 2 R PTDF P. */
   lossFactor(bus: number): Float32Array {
     return this.once(`loss ${bus}`, () => {
-      const { factors, p, steps, vm } = this.year;
+      const { factors, p, share, steps, vm } = this.year;
       const total = new Float32Array(steps);
-      factors.ptdf(bus).forEach((share, k) => {
-        const [flow, weight] = [p[k], 2 * this.r[k] * share];
-        if (Math.abs(share) > 0.01) for (let t = 0; t < steps; t++) total[t] += weight * flow[t];
+      factors.ptdf(bus).forEach((ptdf, k) => {
+        const [flow, weight] = [p[k], 2 * this.r[k] * ptdf * share[k]];
+        if (Math.abs(ptdf) > 0.01) for (let t = 0; t < steps; t++) total[t] += weight * flow[t];
       });
       for (let t = 0; t < steps; t++) total[t] /= vm[bus][t] || 1;
       return total;
@@ -71,10 +82,11 @@ export class BaseCase {
 
   /** The yearly cost of the losses that reactive flows cause. No dispatch of Mvar can save more. */
   reactiveLossCost(): number {
-    const { q, steps } = this.year;
+    const { q, share, steps } = this.year;
     let cost = 0;
     q.forEach((flow, k) => {
-      for (let t = 0; t < steps; t++) cost += Math.abs(this.stepCost[t]) * this.r[k] * flow[t] * flow[t];
+      const r = this.r[k] * share[k] ** 2;
+      for (let t = 0; t < steps; t++) cost += Math.abs(this.stepCost[t]) * r * flow[t] * flow[t];
     });
     return cost;
   }
@@ -120,17 +132,17 @@ export class BaseCase {
 
   /** The MW that flows to `bus` from the sources, and by bus the share of an injection that takes the same way. */
   supply(bus: number): { mw: Float32Array; shareOf(bus: number): number } {
-    return this.once(`supply ${bus}`, () => this.findSupply(bus));
+    return this.recent(`supply ${bus}`, () => this.findSupply(bus));
   }
 
   private findSupply(bus: number, mw = new Float32Array(this.year.steps)): ReturnType<BaseCase["supply"]> {
-    const { network, factors, p, steps } = this.year;
+    const { network, factors, p, share, steps } = this.year;
     const { id } = network.buses[bus];
     const ptdf = factors.ptdf(bus);
     const feeding = [...ptdf.keys()].filter(
       (k) => Math.abs(ptdf[k]) > 0.01 && [network.branches[k].from, network.branches[k].to].includes(id),
     );
-    for (const k of feeding) for (let t = 0; t < steps; t++) mw[t] -= Math.sign(ptdf[k]) * p[k][t];
+    for (const k of feeding) for (let t = 0; t < steps; t++) mw[t] -= Math.sign(ptdf[k]) * share[k] * p[k][t];
     return { mw, shareOf: (i) => sum(feeding.map((k) => Math.sign(ptdf[k]) * factors.ptdf(i)[k])) };
   }
 

@@ -141,7 +141,7 @@ export function wearTangent({ study, baseCase }: Setting): { perMwh: number; off
 /** What a MW costs and earns at a bus in each step: the energy price, marginal losses, wear and forgone ancillary revenue. */
 export function pricesAt(setting: Setting, bus: number): Prices {
   const { study, baseCase } = setting;
-  return baseCase.once(`prices ${bus}`, () => {
+  return baseCase.recent(`prices ${bus}`, () => {
     const lossFactor = baseCase.lossFactor(bus);
     const worth = baseCase.stepCost.slice();
     for (let t = 0; t < worth.length; t++) worth[t] *= 1 - lossFactor[t];

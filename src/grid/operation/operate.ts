@@ -5,7 +5,7 @@ import { NEGLIGIBLE } from "../model/limit.js";
 import { rangeOf, zonesAround } from "../model/zones.js";
 import { peakOf } from "../series.js";
 import type { BlockSolver } from "./block-solver.js";
-import { affects, dispatch, type Loaded, operationOf, reachOf } from "./dispatch.js";
+import { affects, type Dual, dispatch, type Loaded, operationOf, reachOf } from "./dispatch.js";
 
 /** A plan's operated and standing measures, with what they are dispatched against. */
 export interface Operating extends Pick<Setting, "study" | "baseCase"> {
@@ -46,12 +46,12 @@ function zonesOf({ study, baseCase, measures }: Operating, all: readonly Loaded[
   });
 }
 
-/** The schedules of a plan, the MW that they leave beyond the limits, and the keys of the limits that cause that. */
+/** The schedules of a plan, the MW that they leave beyond the limits, and for each zone with some the duals that prove it. */
 export function operate(
   operating: Operating,
   loaded: readonly Loaded[],
   isEstimate = false,
-): { schedules: Operated[]; shortfall: number; conflicting: string[] } {
+): { schedules: Operated[]; shortfall: number; conflicts: (readonly Dual[])[] } {
   const results = zonesOf(operating, loaded).map((zone) =>
     dispatch(
       zone.loaded,
@@ -64,7 +64,7 @@ export function operate(
   return {
     schedules: results.flatMap(({ schedules }) => schedules),
     shortfall: sum(results.map(({ shortfall }) => shortfall)),
-    conflicting: results.flatMap((it) => (it.shortfall > 0 ? it.duals.map(({ limit }) => limit.key) : [])),
+    conflicts: results.filter((it) => it.shortfall > 0).map(({ duals }) => duals),
   };
 }
 
