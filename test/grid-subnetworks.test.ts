@@ -4,8 +4,10 @@ import { checkPlan } from "../src/grid/check/check.js";
 import { equivalentsOf } from "../src/grid/check/equivalent.js";
 import { Sensitivities } from "../src/grid/check/sensitivities.js";
 import { SENSITIVITY_ERROR } from "../src/grid/model/limit.js";
+import { PowerFlow } from "../src/network/power-flow.js";
+import { bindSeries } from "../src/network/series.js";
 import { scratch } from "./support/cli.js";
-import { meshProfiles, tieredStudy } from "./support/mesh.js";
+import { meshProfiles, meshStudy, tieredStudy } from "./support/mesh.js";
 
 const folder = scratch({ "profiles.csv": meshProfiles() });
 
@@ -18,7 +20,8 @@ const violations = ({ verdict }) =>
   verdict.problems.flatMap(({ kind, at, steps }) => Array.from(steps, (t) => `${kind} ${at} ${t}`)).sort();
 
 describe("outages solved on a subnetwork's equivalent", () => {
-  test.each([4, 7])("violate the same limits in the same steps as on the whole network (%i)", async (seed) => {
+  // In the second, a tap upstream hides part of an outage's voltage drop in its heaviest step.
+  test.each([4, 3079])("violate the same limits in the same steps as on the whole network (%i)", async (seed) => {
     const input = tieredStudy(folder, seed);
     const [local, whole] = [await check(input), await check(input, { everyOutageHour: true })];
     expect(local.intact.year.areas[0].subnetworks.length).toBeGreaterThan(4);
@@ -43,4 +46,17 @@ describe("outages solved on a subnetwork's equivalent", () => {
           expect(Math.abs(own[key][n] - exact[key][n])).toBeLessThan(SENSITIVITY_ERROR / 10);
     }
   });
+});
+
+test("each branch's series, by its share, is the current of a power flow of that step", async () => {
+  const input = meshStudy(folder, 2);
+  const { lines } = input.network;
+  input.network.lines = [...lines, lines[0], lines[1], { ...lines[1], xOhm: 2 * lines[1].xOhm }];
+  const { year } = (await check(input)).intact;
+  const flow = new PowerFlow(year.network);
+  bindSeries(flow, year.series)(200);
+  flow.solve();
+  expect(new Set(year.share)).toEqual(new Set([1, 0.5]));
+  for (const [k, { ratingMva }] of year.network.branches.entries())
+    expect(year.share[k] * Math.hypot(year.p[k][200], year.q[k][200])).toBeCloseTo(flow.loadings()[k] * ratingMva, 3);
 });

@@ -1,11 +1,11 @@
 import { busIndex } from "../../network/bus-index.js";
 import type { Outage } from "../../network/contingency.js";
 import type { Branch, VoltageBand } from "../../network/model.js";
-import { maximum } from "../../numerics/vectors.js";
 import type { AreaFlow } from "./area-flow.js";
 import type { Equivalent } from "./equivalent.js";
 import { ExternalRoom, type Threshold } from "./external-limits.js";
 import type { State } from "./state.js";
+import { tapStepOf } from "./voltage-screen.js";
 import type { Year } from "./year.js";
 
 /** The network outside is taken to move by up to this many times what its sensitivities say. */
@@ -65,17 +65,17 @@ export class LocalOutages {
       n: busIndex(network, holds?.bus ?? ""),
       band: lineDrop ? undefined : holds,
     }));
-    this.tapStep = maximum([0, ...taps.map(({ step }) => Math.abs(step))]);
+    this.tapStep = tapStepOf(network);
     this.errorPerMva = ERROR_SHARE * equivalent.impedance;
   }
 
-  private readonly noteEdges = (): void => {
+  private noteEdges(): void {
     const vm = this.equivalent.flow.vm();
     for (const { n, band } of this.bands) {
       const distance = band ? Math.min(Math.abs(vm[n] - band.minVm), Math.abs(vm[n] - band.maxVm)) : 0;
       if (distance < this.nearestEdge) this.nearestEdge = distance;
     }
-  };
+  }
 
   /** Whether a voltage or a current of the present solution is within `reach` of its limit, on either side. */
   private isNearLimit(loadings: Float64Array, reach: number): boolean {
@@ -100,12 +100,16 @@ export class LocalOutages {
   }
 
   /** Solves a step of the outage of `state`, which stands in the equivalent's flow. Returns the flow with the solution. */
-  solve(state: State, step: number): AreaFlow | undefined {
+  solve(state: State, step: number, onPass?: () => void): AreaFlow | undefined {
     const { equivalent } = this;
     const { outage } = state;
     const { flow, area, buses, boundary } = equivalent;
     this.nearestEdge = Infinity;
-    if (!equivalent.solveFromKeptTaps(step, this.noteEdges)) return this.solveWhole(outage, step);
+    const isSolved = equivalent.solveFromKeptTaps(step, () => {
+      this.noteEdges();
+      onPass?.();
+    });
+    if (!isSolved) return this.solveWhole(outage, step);
     const mva = equivalent.changedMva();
     this.mostMva = Math.max(this.mostMva, mva);
     if (!this.regulators.allows(mva, step)) return this.solveWhole(outage, step);

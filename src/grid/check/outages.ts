@@ -115,7 +115,8 @@ function solveOutage(
   const solve = (t: number): boolean => {
     if (outcome[t] === 0) {
       solves++;
-      const solved = local ? local.solve(state, t) : area.solveFromKeptTaps(t) && area;
+      const onPass = restored ? undefined : (): void => screen.readPass(t);
+      const solved = local ? local.solve(state, t, onPass) : area.solveFromKeptTaps(t, onPass) && area;
       if (solved) (restored ?? screen).read(t, solved);
       else state.failed.push(t);
       outcome[t] = !solved || state.read(solved, t) ? 2 : 1;

@@ -1,5 +1,6 @@
 import { busIndex } from "../../network/bus-index.js";
 import type { Network, VoltageBand } from "../../network/model.js";
+import { clamp, maximum } from "../../numerics/vectors.js";
 import { extremesOf, peakOf } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
 import { TOLERANCE } from "./state.js";
@@ -36,6 +37,11 @@ export function bandsOf(network: Network): Map<number, VoltageBand> {
   return new Map(bands.flatMap((band) => (band ? [[busIndex(network, band.bus), band]] : [])));
 }
 
+/** The largest step of any tap that regulates, in p.u. */
+export function tapStepOf({ branches }: Network): number {
+  return maximum([0, ...branches.map(({ tapChanger: tap }) => (tap?.holds ? Math.abs(tap.step) : 0))]);
+}
+
 /** Chooses the steps in which an outage could take one of an area's voltages beyond a limit. */
 export class VoltageScreen {
   /** The steps in which the intact area comes nearest to a lower limit and to an upper one. */
@@ -45,6 +51,10 @@ export class VoltageScreen {
   private readonly taken: Float64Array;
   private readonly screened: Float64Array;
   private readonly severity: Float32Array;
+  private readonly tapStep: number;
+  /** The voltages in one step after the outage, before any tap has moved. */
+  private readonly atRest: Float64Array;
+  private restingStep = -1;
 
   constructor(
     year: Year,
@@ -69,26 +79,38 @@ export class VoltageScreen {
     this.taken = new Float64Array(this.sides.length);
     this.screened = new Float64Array(this.sides.length);
     this.severity = new Float32Array(year.steps);
+    this.tapStep = tapStepOf(area.network);
+    this.atRest = new Float64Array(area.network.buses.length);
   }
 
   /** Turns to an outage whose branch carries `current` in the intact year, or a multiple of it. */
   begin(current: Float32Array): void {
     const peak = peakOf(current);
+    this.restingStep = -1;
     this.taken.fill(0);
     this.screened.fill(TOLERANCE);
     for (let t = 0; t < current.length; t++) this.severity[t] = Math.max(LEAST_SEVERITY, current[t] / (peak || 1));
   }
 
+  /** Sees each solution of step `t` in its area's flow on which the regulators decide, and keeps the first. */
+  readPass(t: number): void {
+    if (this.tapStep === 0 || this.restingStep === t) return;
+    this.atRest.set(this.area.flow.vm());
+    this.restingStep = t;
+  }
+
   /** Learns from the solution that stands in the flow of `solved`, which has all of its buses. */
   read(t: number, solved: AreaFlow): void {
-    const { sides, taken, severity } = this;
+    const { sides, taken, severity, tapStep } = this;
     const { buses } = this.area;
     const all = solved.flow.vm();
     const after = solved.buses === buses ? all : Float64Array.from(buses, (i) => all[solved.indexOf(i)]);
+    const atRest = this.restingStep === t ? this.atRest : after;
     for (let s = 0; s < sides.length; s++) {
       const { n, vm, sign, limit, heldRoom, isInBand } = sides[s];
       if (after[n] === 0 || sign * (after[n] - limit) >= heldRoom) continue;
-      const lost = sign * (vm[t] - after[n]);
+      // In another step, a regulator upstream may stop a tap short of where it went here.
+      const lost = sign * (vm[t] - after[n]) + clamp(sign * (after[n] - atRest[n]), 0, tapStep);
       taken[s] = Math.max(taken[s], isInBand && Math.abs(lost) > FELT ? 1 : lost / severity[t]);
     }
   }
