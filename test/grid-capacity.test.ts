@@ -401,7 +401,9 @@ describe("connection requests", () => {
       ["mill", 0.25],
     ]);
     await expect(read(queue("MW"))).rejects.toThrow('has the unit "MW" below it');
-    await expect(read("name,bus,kind,mw\nTotal,,load,1\n")).rejects.toThrow("names no bus");
+    for (const row of ["Total,,load,1", "Total Energies depot,,,3", "Max Mustermann,,,3", "Max,,,3"])
+      await expect(read(`name,bus,kind,mw\nmill,a,load,1\n${row}\n`)).rejects.toThrow("names no bus");
+    expect(await read("name,bus,kind,mw\nmill,a,load,1\nTotal requested (MW):,,,1\n")).toHaveLength(1);
     await expect(read("name;bus;kind;mw\n")).rejects.toThrow("has no requests");
   });
 });

@@ -6,7 +6,7 @@ import type { Network } from "../../network/model.js";
 import { parseNumbers } from "../series/numbers.js";
 import { openFile } from "../series/open.js";
 import { type Cells, isBlank, placeOf } from "../series/sheet.js";
-import { isSummary, isUnitRow } from "../series/table.js";
+import { isUnitRow } from "../series/table.js";
 
 const MAX_REQUESTS = 500;
 
@@ -20,6 +20,9 @@ const HEADINGS = {
 } as const;
 /** Headings of columns that bear on the answer and are not read. */
 const UNREAD = /^(q|reactive\w*)?[mk]va?r?$|^(\w*profile|flexible)$/;
+/** The label of a sum under the requests, with only its letters. A longer one may be an applicant's name. */
+const TOTAL =
+  /^((grand|sub)?totals?|sum)(of)?(all)?(requests?|requested|loads?|generation|capacity|power)?(in)?([mk]w)?$/;
 const KINDS = [
   ["load", /^(load|demand|consum\w+)$/],
   ["generation", /^(gen|generat\w+|pv|solar|wind)$/],
@@ -63,8 +66,8 @@ export async function readRequests(file: string, network: Network): Promise<Conn
   }
   // A request may be named Total, but a total has neither bus nor kind.
   const isTotal = (cells: Cells): boolean =>
-    [cells[bus], cells[kind]].every((cell = "") => !cell.trim() || isSummary([cell])) &&
-    cells.some((cell) => isSummary([cell]));
+    [cells[bus], cells[kind]].every((cell = "") => !cell.trim() || TOTAL.test(lettersOf(cell))) &&
+    cells.some((cell) => TOTAL.test(lettersOf(cell)));
   const rows = below.filter((row) => sheet.rows[row] !== units && !isTotal(sheet.rows[row]));
   if (rows.length === 0) fail(top, "The table has no requests.", "Add a row for each.");
   if (rows.length > MAX_REQUESTS)

@@ -42,6 +42,8 @@ describe("a series among others", () => {
     const file = table("time,PV10 (kW),PV2kW", (r) => `1,${r.kw}`);
     await expect(read(file, { column: "PV1" })).rejects.toThrow('There is no column "PV1"');
     expect(pairs(await read(file, { column: "PV2" }))).toEqual(truth(h));
+    const both = table("time,PV3kW,PV10andPV1kW", (r) => `1,${r.kw}`);
+    expect(pairs(await read(both, { column: "PV1" }))).toEqual(truth(h));
   });
 
   test("is the temperature of a weather file, unless there are two", async () => {

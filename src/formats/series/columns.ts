@@ -18,8 +18,9 @@ function comparisonKey(text: string): string {
 /** Whether `part` is in `text` without splitting a number: `pv1` is no part of `pv10`. */
 function hasPart(text: string, part: string): boolean {
   const splitsNumber = (at: number): boolean => /^\d\d$/.test(text.slice(at - 1, at + 1));
-  const at = text.indexOf(part);
-  return at >= 0 && !splitsNumber(at) && !splitsNumber(at + part.length);
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1))
+    if (!splitsNumber(at) && !splitsNumber(at + part.length)) return true;
+  return false;
 }
 
 /** The items that `wanted` names, by the strictest of several comparisons that finds any. */
