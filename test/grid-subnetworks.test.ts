@@ -30,6 +30,29 @@ describe("outages solved on a subnetwork's equivalent", () => {
     expect(local.verdict.worstLoading).toBeCloseTo(whole.verdict.worstLoading, 3);
   });
 
+  test("find the overvoltage where they make a tap in another station take a step", async () => {
+    const withStation = (holds, maxVm) => {
+      const input = { ...tieredStudy(folder, 10), limits: {} };
+      const { buses, lines, transformers, generators } = input.network;
+      // The 220 kV ring is so short that its own outages move nothing, and hangs on one line.
+      for (const line of lines) if (typeof line.from === "number") Object.assign(line, { rOhm: 0.001, xOhm: 0.01 });
+      lines.push({ from: "grid", to: 0, rOhm: 0.3, xOhm: 3 });
+      generators[0].bus = "grid";
+      buses.push({ id: "grid", kv: 220 }, { id: "other", kv: 20, maxVm });
+      const taps = holds && { holds, taps: { stepPercent: 2.5, min: -8, max: 8 } };
+      transformers.push({ from: 2, to: "other", mva: 40, ukPercent: 12, loadLossKw: 150, ...taps });
+      return input;
+    };
+    // The regulator comes to the lower edge of its band, and a step up passes the bus's limit.
+    const vm = (await check(withStation())).intact.year.vm.at(-1);
+    const [lowest, highest] = [Math.min(...vm), Math.max(...vm)];
+    const input = withStation({ minVm: lowest - 1e-5, maxVm: lowest + 0.04 }, highest + 0.002);
+    const [local, whole] = [await check(input), await check(input, { everyOutageHour: true })];
+    const countThere = (checked) => violations(checked).filter((it) => it.includes("other")).length;
+    expect(countThere(whole)).toBeGreaterThan(countThere(await check(input, { outages: false })));
+    expect(violations(local)).toEqual(violations(whole));
+  });
+
   test("start from the whole network's solution, and have its sensitivities", async () => {
     const { year } = (await check(tieredStudy(folder, 3))).intact;
     const [area] = year.areas;

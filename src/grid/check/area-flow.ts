@@ -34,7 +34,7 @@ export function sameness(branch: Branch): string {
 }
 
 /** A subnetwork with the power that it draws from its boundary bus in each step, with all in service. */
-export interface Supplied extends Subnetwork {
+export interface SubnetworkYear extends Subnetwork {
   readonly drawn: { readonly mw: Float32Array; readonly mvar: Float32Array };
 }
 
@@ -56,7 +56,7 @@ export class AreaFlow implements Area {
   private taps: readonly TapSchedule[] = [];
   /** By step, with all in service. */
   lossMw = new Float64Array();
-  subnetworks: readonly Supplied[] = [];
+  subnetworks: readonly SubnetworkYear[] = [];
   private readonly setStep: (step: number) => void;
   private readonly ends: Int32Array;
   private readonly shifts: Float64Array;

@@ -1,12 +1,12 @@
 import type { Network } from "../../network/model.js";
 import { argMax } from "../../numerics/vectors.js";
-import { AreaFlow, type Supplied } from "./area-flow.js";
+import { AreaFlow, type SubnetworkYear } from "./area-flow.js";
 import { type Gradient, Sensitivities } from "./sensitivities.js";
 import type { Year } from "./year.js";
 
 const SOURCE = "\0Thévenin source";
 
-function withSource({ network, boundary }: Supplied, year: Year, r: number, x: number): Network {
+function withSource({ network, boundary }: SubnetworkYear, year: Year, r: number, x: number): Network {
   const { id, kv } = year.network.buses[boundary];
   const [rOhm, xOhm] = [r, x].map((it) => it * (kv || 1) ** 2);
   return {
@@ -35,7 +35,7 @@ export class Equivalent extends AreaFlow {
   constructor(
     year: Year,
     readonly area: AreaFlow,
-    private readonly part: Supplied,
+    private readonly part: SubnetworkYear,
     readonly response: Gradient,
     step: number,
   ) {
@@ -73,8 +73,8 @@ export class Equivalent extends AreaFlow {
   /** By how many MVA the subnetwork's power differs, in the present solution, from that with all in service. */
   changedMva(): number {
     const powers = this.flow.branchPowers();
-    const at = 4 * this.branches.length;
-    return Math.sqrt(powers[at] * powers[at] + powers[at + 1] * powers[at + 1]);
+    const source = 4 * this.branches.length;
+    return Math.sqrt(powers[source] ** 2 + powers[source + 1] ** 2);
   }
 
   /** A gradient by its own buses as one by the area's. The others act through the voltage of the boundary bus. */

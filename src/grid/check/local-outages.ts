@@ -3,24 +3,14 @@ import type { Outage } from "../../network/contingency.js";
 import type { Branch, VoltageBand } from "../../network/model.js";
 import type { AreaFlow } from "./area-flow.js";
 import type { Equivalent } from "./equivalent.js";
-import { ExternalRoom, type Threshold } from "./external-limits.js";
+import { distanceToEdge, ExternalRoom, FEEDING, SAFETY, type Threshold, type Thresholds } from "./external-limits.js";
 import type { State } from "./state.js";
 import { tapStepOf } from "./voltage-screen.js";
 import type { Year } from "./year.js";
 
-/** The network outside is taken to move by up to this many times what its sensitivities say. */
-const SAFETY = 1.5;
 /** The equivalent is taken to miss the boundary's voltage by this share of its change, and by this many p.u. besides. */
 const ERROR_SHARE = 0.05;
 const LEAST_ERROR = 1e-5;
-/** A regulator is on the way to a subnetwork if it carries this share of its supply. */
-const FEEDING = 0.01;
-
-/** An area's limits, and the edges of its regulators' bands. */
-export interface Thresholds {
-  readonly limits: readonly Threshold[];
-  readonly bandEdges: readonly Threshold[];
-}
 
 /**
  * Solves the outages within one subnetwork on its equivalent. A step is solved again on the whole area wherever the
@@ -71,10 +61,7 @@ export class LocalOutages {
 
   private noteEdges(): void {
     const vm = this.equivalent.flow.vm();
-    for (const { n, band } of this.bands) {
-      const distance = band ? Math.min(Math.abs(vm[n] - band.minVm), Math.abs(vm[n] - band.maxVm)) : 0;
-      if (distance < this.nearestEdge) this.nearestEdge = distance;
-    }
+    for (const { n, band } of this.bands) this.nearestEdge = Math.min(this.nearestEdge, distanceToEdge(vm[n], band));
   }
 
   /** Whether a voltage or a current of the present solution is within `reach` of its limit, on either side. */

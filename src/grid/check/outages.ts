@@ -5,7 +5,7 @@ import { capacityMva } from "../banks.js";
 import { extremesOf, magnitudesOf, peakStepOf, stepsAbove } from "../series.js";
 import { type AreaFlow, sameness } from "./area-flow.js";
 import { equivalentsOf } from "./equivalent.js";
-import { bandEdgesOf, limitsOf } from "./external-limits.js";
+import { thresholdsOf } from "./external-limits.js";
 import { type Advance, MONITORED_FROM } from "./intact.js";
 import { LocalOutages } from "./local-outages.js";
 import { Restorer, type Separation } from "./restoration.js";
@@ -28,7 +28,7 @@ export interface OutageYears {
   readonly solves: number;
 }
 
-/** The intact year, its branches' highest currents, and the voltages to read in any case. */
+/** The intact year, its branches' highest currents, the voltages to read in any case, and whom to tell of progress. */
 interface OutageInputs {
   readonly intact: State;
   readonly peaks: readonly number[];
@@ -203,7 +203,7 @@ function solveArea(area: AreaFlow, solvedStep: number, inputs: OutageInputs): Ou
   const equivalents = equivalentsOf(year, area).filter((it) => it.solveFromKeptTaps(solvedStep));
   const equivalentOf = new Map(equivalents.flatMap((it) => Array.from(it.branches, (k) => [area.placeOf(k), it])));
   const outages = groupBy(distinctOutages(area), ({ branches }) => equivalentOf.get(branches[0]));
-  const thresholds = equivalents.length > 0 && { limits: limitsOf(year, area), bandEdges: bandEdgesOf(year, area) };
+  const thresholds = equivalents.length > 0 && thresholdsOf(intact, area);
   const judged = [
     judgeOutages(area, outages.get(undefined) ?? [], screen, inputs),
     ...equivalents.flatMap((it) => {

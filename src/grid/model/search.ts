@@ -73,7 +73,7 @@ const dispatched = new WeakMap<
   Pick<Basis, "limits" | "relaxed" | "losses"> & { byPlan: Map<string, Dispatch> }
 >();
 
-/** A zone's dispatches by its measures. They outlast a new linearisation that has left its limits as they were. */
+/** A zone's dispatches by its measures and their ranges. They outlast a new linearisation that has left its limits as they were. */
 function dispatchesIn({ limits }: Zone, { relaxed, losses }: Basis): Map<string, Dispatch> {
   const known = dispatched.get(limits[0]);
   const isSame =
@@ -185,11 +185,12 @@ export class Decomposition {
       master.sites.map((site, s) => [site[options[s]].operated?.measure, site[options[s]].operated?.range]),
     );
     const dispatches = dispatchesIn(zone, master.basis);
-    const result = dispatches.get(own) ?? {
+    const inRanges = [own, ...measures.map((it) => ranges.get(it)?.id)].join();
+    const result = dispatches.get(inRanges) ?? {
       ...dispatch(loaded, measures, (it) => master.settingOf(ranges.get(it)), this.solver, true),
       schedules: [],
     };
-    dispatches.set(own, result);
+    dispatches.set(inRanges, result);
     const expected = maximum([0, ...master.cuts.flatMap((cut) => (cut.zone === z ? totalAt(cut, options) : []))]);
     const isCut = result.duals.length > 0 && (result.shortfall > 0 || result.cost > expected + tolerance);
     this.operated.set(key, result.shortfall > 0 ? Infinity : result.cost);
