@@ -250,14 +250,13 @@ export class Planner implements Verifier {
     const isSame = plan.length + checked.schedules.length === 0 && checked.holds;
     const held = this.areas.heldUnder(plan);
     const holdsAt = (limit: Limit): boolean => checked.holds || this.areas.partsOf(limit).every((part) => held[part]);
-    const renewed = [...read].flatMap(([key, it]): [string, Limit][] => {
-      if (isSame) return [];
+    const renewed = (isSame ? [] : [...read]).flatMap(([key, it]): [string, Limit][] => {
       if (holdsAt(it)) return this.isStillAccurate(it, plan) || needsSecondCircuit(it) ? [] : [[key, it]];
       const limit = raised.get(key) as Limit;
       return needsSecondCircuit(limit) && !checked.violated.has(key) ? [] : [[key, limit]];
     });
-    this.limits = new Map([...this.limits, ...renewed.map(([key]) => [key, checked.read.get(key) as Limit] as const)]);
-    if (!isSame) for (const [key, limit] of checked.read) this.lastRead.set(key, limit);
+    this.limits = new Map([...this.limits, ...renewed.map(([key]) => [key, read.get(key) as Limit] as const)]);
+    if (!isSame) for (const [key, limit] of read) this.lastRead.set(key, limit);
     // A limit on which a plan fails outlasts later readings: first as a copy for those units, then as a growing margin.
     const failedOn = checked.isInfeasible
       ? []
@@ -265,7 +264,7 @@ export class Planner implements Verifier {
     const conflicting = new Set(conflicts.flat().map(({ limit }) => limit.key));
     const pinned: [string, Limit][] = [];
     for (const key of failedOn) {
-      const limit = pinnedTo(checked.raised.get(key) as Limit, chosenIn(plan));
+      const limit = pinnedTo(raised.get(key) as Limit, chosenIn(plan));
       const grown = Math.max(FIRST_SEARCH_MARGIN, MARGIN_GROWTH * (this.margins.get(key) ?? 0));
       if (limit && !this.searched.has(limit.key)) pinned.push([limit.key, limit]);
       else if (conflicting.size === 0 || conflicting.has(key) || this.margins.has(key))
@@ -273,7 +272,7 @@ export class Planner implements Verifier {
       // Where a conflict elsewhere ended the check, a limit might yet have held. It gets that benefit once.
       if (!this.margins.has(key)) this.margins.set(key, 0);
     }
-    const exact = [...failedOn].flatMap((key) => pinnedTo(checked.read.get(key) as Limit, chosenIn(plan)) ?? []);
+    const exact = failedOn.flatMap((key) => pinnedTo(read.get(key) as Limit, chosenIn(plan)) ?? []);
     this.limits = new Map([...this.limits, ...exact.map((it) => [it.key, it] as const)]);
     const withMargin = ([key, limit]: [string, Limit]): [string, Limit] => {
       const mw = (this.margins.get(key) ?? 0) * limit.size;

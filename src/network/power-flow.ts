@@ -117,6 +117,7 @@ export class PowerFlow {
    */
   solve(holdSteps = false, onPass?: () => void): boolean {
     this.hasLoss = false;
+    // `onPass` reads solutions before the solve has ended.
     this.converged = true;
     this.converged = this.solver.solve(holdSteps, onPass);
     return this.converged;

@@ -7,6 +7,7 @@ import type { PowerFlowOptions } from "../../network/solver.js";
 import { withTap } from "../../network/taps.js";
 import { RADIANS_PER_DEGREE } from "../../network/two-port.js";
 import type { Area } from "./areas.js";
+import { type EarlierArea, inherited } from "./earlier-area.js";
 import type { Subnetwork } from "./subnetworks.js";
 
 /** A tap's position in each step. Every checked plan keeps these, so they take a byte each where that is exact. */
@@ -152,21 +153,16 @@ export class AreaFlow implements Area {
   }
 
   /** Makes room for a year's taps and losses, and the power of its `subnetworks`. They begin as in the `earlier` area. */
-  beginYear(
-    steps: number,
-    subnetworks: readonly Subnetwork[],
-    earlier?: { readonly area: AreaFlow; readonly isSame: boolean },
-  ): void {
-    const { area, isSame } = earlier ?? { area: undefined, isSame: false };
+  beginYear(steps: number, subnetworks: readonly Subnetwork[], earlier?: EarlierArea): void {
+    const area = earlier?.area;
     const schedules: TapSchedule[] = [];
     this.taps = this.tapped.map((n, r) => {
       const first = this.firstEqual[n];
-      schedules[first] ??=
-        (isSame ? area?.taps[r] : area?.taps[r].slice()) ?? emptySchedule(this.network.branches[n], steps);
+      schedules[first] ??= inherited(earlier, area?.taps[r]) ?? emptySchedule(this.network.branches[n], steps);
       return schedules[first];
     });
-    this.lossMw = (isSame ? area?.lossMw : area?.lossMw.slice()) ?? new Float64Array(steps);
-    const own = (values?: Float32Array): Float32Array => (isSame ? values : values?.slice()) ?? new Float32Array(steps);
+    this.lossMw = inherited(earlier, area?.lossMw) ?? new Float64Array(steps);
+    const own = (values?: Float32Array): Float32Array => inherited(earlier, values) ?? new Float32Array(steps);
     this.subnetworks = subnetworks.map((it, s) => {
       const { mw, mvar } = area?.subnetworks[s].drawn ?? {};
       return { ...it, drawn: { mw: own(mw), mvar: own(mvar) } };

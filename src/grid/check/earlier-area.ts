@@ -16,6 +16,11 @@ export interface EarlierArea {
   readonly isSame: boolean;
 }
 
+/** A series of the `earlier` year to begin with: shared if no step differs, and otherwise a copy. */
+export function inherited<T extends { slice(): T }>(earlier: EarlierArea | undefined, values?: T): T | undefined {
+  return earlier?.isSame ? values : values?.slice();
+}
+
 /** A smaller difference of MW or Mvar is below the power flow's tolerance. */
 const SAME_POWER = 1e-9;
 

@@ -1,6 +1,6 @@
 import { limitMva } from "../../network/branch-flows.js";
 import { busIndex } from "../../network/bus-index.js";
-import type { VoltageBand } from "../../network/model.js";
+import type { Network, VoltageBand } from "../../network/model.js";
 import { perUnit } from "../../network/two-port.js";
 import { extremesOf, peakOf } from "../series.js";
 import type { AreaFlow } from "./area-flow.js";
@@ -52,18 +52,29 @@ function limitsOf({ year, readings }: State, area: AreaFlow): Threshold[] {
   return [...voltages, ...currents, ...angles];
 }
 
-/** How far a voltage is from the nearer edge of a band. With line-drop compensation there is no band, and it may be on one. */
+/** A tap that regulates, by the places of its branch and of the bus that it holds. Line-drop compensation leaves no `band`. */
+export interface RegulatingTap {
+  readonly place: number;
+  readonly n: number;
+  readonly band?: VoltageBand;
+}
+
+export function regulatingTapsOf(network: Network): RegulatingTap[] {
+  return network.branches.flatMap(({ tapChanger: tap }, place) =>
+    tap?.holds ? { place, n: busIndex(network, tap.holds.bus), band: tap.lineDrop ? undefined : tap.holds } : [],
+  );
+}
+
+/** How far a voltage is from the nearer edge of a band. Without a band, it may be on one. */
 export function distanceToEdge(vm: number, band?: VoltageBand): number {
   return band ? Math.min(Math.abs(vm - band.minVm), Math.abs(vm - band.maxVm)) : 0;
 }
 
 /** How near each of an area's regulators is to taking a step. */
 function bandEdgesOf(year: Year, area: AreaFlow): Threshold[] {
-  return area.network.branches.flatMap(({ tapChanger: tap }, place): Threshold[] => {
-    if (!tap?.holds) return [];
-    const n = busIndex(area.network, tap.holds.bus);
-    const [vm, band] = [year.vm[area.buses[n]], tap.lineDrop ? undefined : tap.holds];
-    return [{ n, branch: area.branches[place], leastRoom: 0, roomAt: (t) => distanceToEdge(vm[t], band) }];
+  return regulatingTapsOf(area.network).map(({ place, n, band }) => {
+    const vm = year.vm[area.buses[n]];
+    return { n, branch: area.branches[place], leastRoom: 0, roomAt: (t) => distanceToEdge(vm[t], band) };
   });
 }
 

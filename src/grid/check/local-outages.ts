@@ -1,9 +1,17 @@
-import { busIndex } from "../../network/bus-index.js";
 import type { Outage } from "../../network/contingency.js";
-import type { Branch, VoltageBand } from "../../network/model.js";
+import type { Branch } from "../../network/model.js";
 import type { AreaFlow } from "./area-flow.js";
 import type { Equivalent } from "./equivalent.js";
-import { distanceToEdge, ExternalRoom, FEEDING, SAFETY, type Threshold, type Thresholds } from "./external-limits.js";
+import {
+  distanceToEdge,
+  ExternalRoom,
+  FEEDING,
+  type RegulatingTap,
+  regulatingTapsOf,
+  SAFETY,
+  type Threshold,
+  type Thresholds,
+} from "./external-limits.js";
 import type { State } from "./state.js";
 import { tapStepOf } from "./voltage-screen.js";
 import type { Year } from "./year.js";
@@ -19,8 +27,7 @@ const LEAST_ERROR = 1e-5;
 export class LocalOutages {
   private readonly limits: ExternalRoom;
   private readonly regulators: ExternalRoom;
-  /** Its own regulators' bands, by the places of their buses. A band is undefined with line-drop compensation. */
-  private readonly bands: readonly { readonly n: number; readonly band?: VoltageBand }[];
+  private readonly ownTaps: readonly RegulatingTap[];
   private readonly tapStep: number;
   /** The error of the boundary's voltage for each MVA of change, and the largest change at which it has been measured. */
   private errorPerMva: number;
@@ -50,18 +57,14 @@ export class LocalOutages {
     const feeding = bandEdges.filter(({ branch = 0 }) => Math.abs(ptdf[branch]) > FEEDING);
     this.limits = new ExternalRoom(year.steps, limits, perMva);
     this.regulators = new ExternalRoom(year.steps, feeding, perMva);
-    const taps = network.branches.flatMap(({ tapChanger }) => (tapChanger?.holds ? tapChanger : []));
-    this.bands = taps.map(({ holds, lineDrop }) => ({
-      n: busIndex(network, holds?.bus ?? ""),
-      band: lineDrop ? undefined : holds,
-    }));
+    this.ownTaps = regulatingTapsOf(network);
     this.tapStep = tapStepOf(network);
     this.errorPerMva = ERROR_SHARE * equivalent.impedance;
   }
 
   private noteEdges(): void {
     const vm = this.equivalent.flow.vm();
-    for (const { n, band } of this.bands) this.nearestEdge = Math.min(this.nearestEdge, distanceToEdge(vm[n], band));
+    for (const { n, band } of this.ownTaps) this.nearestEdge = Math.min(this.nearestEdge, distanceToEdge(vm[n], band));
   }
 
   /** Whether a voltage or a current of the present solution is within `reach` of its limit, on either side. */
@@ -78,8 +81,9 @@ export class LocalOutages {
 
   private solveWhole(outage: Outage | undefined, step: number): AreaFlow | undefined {
     const { area } = this.equivalent;
-    const branches = outage?.branches ?? [];
-    for (const n of this.takenOut.size === 0 ? branches.map((k) => area.placeOf(k)) : []) {
+    for (const k of outage?.branches ?? []) {
+      const n = area.placeOf(k);
+      if (this.takenOut.has(n)) continue;
       this.takenOut.set(n, area.flow.branches[n]);
       area.flow.setBranch(n, { ...area.flow.branches[n], inService: false });
     }

@@ -1,6 +1,6 @@
 import { yearHoursPerStep } from "../study.js";
 import type { AreaFlow } from "./area-flow.js";
-import type { EarlierArea } from "./earlier-area.js";
+import { type EarlierArea, inherited } from "./earlier-area.js";
 import type { Year } from "./year.js";
 
 /** Steps are gathered so many at a time, since writing one step into thousands of series misses the cache in each. */
@@ -28,8 +28,7 @@ export class Recorder {
   ) {
     const { buses, branches, firstEqual, network } = area;
     const from = earlier?.state.year;
-    const own = (values?: Float32Array): Float32Array =>
-      values && earlier?.isSame ? values : (values?.slice() ?? new Float32Array(year.steps));
+    const own = (values?: Float32Array): Float32Array => inherited(earlier, values) ?? new Float32Array(year.steps);
     for (const [n, k] of branches.entries())
       for (const key of ["p", "q"] as const)
         year[key][k] =

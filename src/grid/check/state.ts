@@ -167,7 +167,7 @@ export class State {
         ? new Sensitivities(own, own.networkAt(step), step)
         : new Sensitivities(...this.networkOf(place, step), step);
     });
-    return kind === "angle" ? sensitivities.angle(own.placeOf(at)) : sensitivities.voltage(own.buses.indexOf(at));
+    return kind === "angle" ? sensitivities.angle(own.placeOf(at)) : sensitivities.voltage(own.indexOf(at));
   }
 
   /** The sensitivities of a weighted sum of an element's MW and Mvar in one step. */

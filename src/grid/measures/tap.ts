@@ -108,11 +108,11 @@ function effects(view: LimitView, candidates: readonly TapMeasure[]): SlotEffect
   const isVoltage = reading.kind.endsWith("voltage");
   if (isVoltage ? isRegulatedBelow(view, station) : !reading.q) return undefined;
   const area = state.resting(reading, step);
-  const held = area.buses.indexOf(tap.holds ? busIndex(network, tap.holds.bus) : bus);
+  const held = area.indexOf(tap.holds ? busIndex(network, tap.holds.bus) : bus);
   const read = (): number[] => {
     const [vm, loadings] = [area.flow.vm(), area.flow.loadings()];
     const loading = Math.max(...(reading.element?.branches ?? []).map((k) => loadings[area.placeOf(k)]));
-    return [vm[held], isVoltage ? vm[area.buses.indexOf(reading.at ?? 0)] : Math.log(loading || 1)];
+    return [vm[held], isVoltage ? vm[area.indexOf(reading.at ?? 0)] : Math.log(loading || 1)];
   };
   const [before, after] = probe(area, units[station], step, read) ?? [];
   if (!before || !after) return undefined;
@@ -157,7 +157,7 @@ function estimate(
   const scale = yearly / (sum(sampled.map(({ t, base }) => base * pricePerMwh[t])) || Infinity);
   let [lossCost, deviation] = [0, 0];
   for (const { t, area, vm, mw } of sampled) {
-    const moved = positionsMoved(tap, setting, vm[area.buses.indexOf(bus)]);
+    const moved = positionsMoved(tap, setting, vm[area.indexOf(bus)]);
     lossCost += moved * mw * pricePerMwh[t] * scale;
     for (const n of area.live) {
       const offset = year.vm[area.buses[n]][t] - 1;
